@@ -1,0 +1,52 @@
+"""Labels and scores -> exact counts. The names here serve the layers above."""
+
+from ._counting import area_under, auc_of_rows, count_rows, roc_auc
+from ._cuts import LOG_ODDS_LIMIT, Scale
+from ._inputs import (
+    Floats,
+    Weighting,
+    as_vector,
+    check_amounts,
+    check_level,
+    check_numbers,
+    weighting_of,
+)
+from ._labels import check_binary_labels, encode_labels, positive_index
+from ._metrics import METRICS, Formula, Metric, get_metric
+from ._point import OperatingPoint, confusion_rows
+from ._roc_curve import RocCurve, build_curve, point_at
+from ._rows import ScoredRows, check_class_weights, check_rows
+from ._sorting import sort_order, sort_rows
+
+__all__ = [
+    "LOG_ODDS_LIMIT",
+    "METRICS",
+    "Floats",
+    "Formula",
+    "Metric",
+    "OperatingPoint",
+    "RocCurve",
+    "Scale",
+    "ScoredRows",
+    "Weighting",
+    "area_under",
+    "as_vector",
+    "auc_of_rows",
+    "build_curve",
+    "check_amounts",
+    "check_binary_labels",
+    "check_class_weights",
+    "check_level",
+    "check_numbers",
+    "check_rows",
+    "confusion_rows",
+    "count_rows",
+    "encode_labels",
+    "get_metric",
+    "point_at",
+    "positive_index",
+    "roc_auc",
+    "sort_order",
+    "sort_rows",
+    "weighting_of",
+]

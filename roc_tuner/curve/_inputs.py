@@ -1,0 +1,102 @@
+"""Checks on scores, weights and levels, made once at the public boundary."""
+
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+# What one count on a curve stands for. Intervals and guarantees depend on it.
+Weighting = Literal["none", "whole", "fractional", "repeated folds"]
+
+
+def as_vector(values: ArrayLike, name: str, n_rows: int | None = None) -> NDArray[Any]:
+    """Return one value per row; a single column counts as a vector."""
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked values; drop those rows.")
+    vector = np.asarray(values)
+    if vector.ndim == 2 and vector.shape[1] == 1:
+        vector = vector[:, 0]
+    if vector.ndim != 1:
+        fix = "the positive class's column" if "score" in name else "one value per row"
+        raise ValueError(
+            f"{name} should be a 1d array, got shape {vector.shape}; pass {fix}."
+        )
+    if n_rows is not None and len(vector) != n_rows:
+        raise ValueError(
+            f"Inconsistent lengths: {name} has {len(vector)} rows, but there are "
+            f"{n_rows} labels."
+        )
+    if not len(vector):
+        raise ValueError(f"{name} is empty: it has no rows.")
+    return vector
+
+
+def check_numbers(values: ArrayLike, name: str, n_rows: int | None) -> NDArray[Any]:
+    """Return finite floats. Narrow floats stay narrow, and no value is rounded."""
+    vector = as_vector(values, name, n_rows)
+    if vector.dtype.kind == "O":
+        items = vector.tolist()
+        if not any(isinstance(item, str) for item in items):
+            try:
+                as_floats = vector.astype(np.float64)
+            except (TypeError, ValueError):
+                raise ValueError(
+                    f"{name} contains missing values or values that are not numbers."
+                ) from None
+            whole = all(isinstance(item, int) for item in items)
+            vector = np.array(items) if whole else as_floats
+    if vector.dtype.kind not in "biuf":
+        raise ValueError(
+            f"{name} must hold real numbers, got {vector[0]!r} (dtype {vector.dtype})."
+        )
+    if vector.dtype.kind == "f" and not np.isfinite(vector).all():
+        row = int(np.isfinite(vector).argmin())
+        kind = "NaN" if np.isnan(vector[row]) else "infinite"
+        raise ValueError(f"{name} contains {kind} values, first in row {row}.")
+    if vector.dtype in (np.float64, np.float32, np.float16):
+        return vector
+    floats = vector.astype(np.float64)
+    with np.errstate(invalid="ignore"):
+        rounded = vector.itemsize >= 8 and (floats.astype(vector.dtype) != vector).any()
+    if rounded:
+        raise ValueError(
+            f"{name} holds {vector.dtype} values that float64 cannot hold exactly; "
+            "subtract an offset, or round them with .astype(float)."
+        )
+    return floats
+
+
+def check_amounts(values: ArrayLike, name: str, n_rows: int) -> Floats:
+    """Return weights or costs: float64, none negative, with a finite sum."""
+    amounts = check_numbers(values, name, n_rows).astype(np.float64, copy=False)
+    if amounts.min() < 0:
+        row = int(amounts.argmin())
+        raise ValueError(
+            f"{name} must not be negative, got {amounts[row]} in row {row}."
+        )
+    with np.errstate(over="ignore"):
+        # Metrics add a count to itself, so they need some room above the sum.
+        if not np.isfinite(4 * amounts.sum()):
+            raise ValueError(f"The sum of {name} overflows; divide it by a constant.")
+    return amounts
+
+
+def weighting_of(weights: Floats | None) -> Weighting:
+    """Say whether weights stand for single rows, for repeated rows or for neither."""
+    if weights is None:
+        return "none"
+    if weights[0] % 1 or (weights != np.rint(weights)).any():
+        return "fractional"
+    return "whole" if weights.max() > 1 else "none"
+
+
+def check_level(confidence_level: object) -> float:
+    """Return a confidence level, which lies strictly between 0 and 1."""
+    if not isinstance(confidence_level, Real) or not 0 < float(confidence_level) < 1:
+        raise ValueError(
+            f"confidence_level must be in (0, 1), got {confidence_level!r}; "
+            "for 95% pass 0.95."
+        )
+    return float(confidence_level)

@@ -1,0 +1,103 @@
+"""Labels as users hold them -> sorted classes and one small code per row."""
+
+import reprlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._inputs import as_vector
+
+
+def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return the sorted classes and each row's index in them, as ``np.unique`` would.
+
+    Sorting the labels would cost as much as sorting the scores, so it is avoided.
+    """
+    labels = as_vector(y, name)
+    if labels.dtype.kind in "US" and isinstance(y, list | tuple):
+        # numpy has spelled any NaN or number among the strings as a string.
+        _encode_objects(np.array(y, dtype=object).ravel(), name)
+    if labels.dtype.kind in "OT":
+        return _encode_objects(labels, name)
+
+    is_first = labels == labels[0]
+    other = int(is_first.argmin())
+    is_other = labels == labels[other]
+    if np.count_nonzero(is_first) + np.count_nonzero(is_other) == len(labels):
+        pair, is_greater = (
+            ([0, other], is_other)
+            if labels[other] > labels[0]
+            else ([other, 0], is_first)
+        )
+        classes, codes = labels[pair], is_greater.view(np.uint8)
+    else:
+        classes = np.unique(labels)
+        codes = classes.searchsorted(labels).astype(np.min_scalar_type(len(classes)))
+    for label in classes.tolist():
+        _check_present(label, name)
+    return classes, codes
+
+
+def _encode_objects(
+    labels: NDArray[Any], name: str
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    values = labels.tolist()
+    try:
+        distinct = set(values)
+        for label in distinct:
+            _check_present(label, name)
+        classes = sorted(distinct)
+    except TypeError:
+        kinds = sorted({type(value).__name__ for value in values})
+        raise ValueError(
+            f"{name} holds labels of type {' and '.join(kinds)}, which cannot be put "
+            "in order; use only strings or only numbers."
+        ) from None
+    code_of = {label: code for code, label in enumerate(classes)}
+    codes = np.fromiter(
+        map(code_of.__getitem__, values), np.min_scalar_type(len(classes)), len(values)
+    )
+    dtype = object if isinstance(classes[0], str) else None
+    return np.array(classes, dtype=dtype), codes
+
+
+def _check_present(label: object, name: str) -> None:
+    # NaN and NaT differ from themselves, and pandas' NA answers with NA.
+    equals_itself = label == label
+    if label is None or not (equals_itself is True or equals_itself is np.True_):
+        raise ValueError(
+            f"{name} contains NaN or missing labels ({label!r}); drop those rows."
+        )
+    if isinstance(label, float) and np.isinf(label):
+        raise ValueError(f"{name} contains infinity as a label; drop those rows.")
+
+
+def positive_index(classes: NDArray[Any], pos_label: object, name: str) -> int:
+    """Say which of two sorted classes is positive; any other number is an error."""
+    labels = classes.tolist()
+    if len(labels) == 1:
+        raise ValueError(
+            f"{name} holds only one class, {labels[0]!r}; a ROC curve needs two."
+        )
+    if len(labels) > 2:
+        raise ValueError(
+            f"{name} holds {len(labels)} classes, {reprlib.repr(labels)}; a ROC curve "
+            f"needs two. For one against the rest, pass `{name} == label`."
+        )
+    if pos_label is None:
+        return 1
+    if np.ndim(pos_label) or pos_label not in labels:  # type: ignore[arg-type]
+        raise ValueError(f"pos_label={pos_label!r} is not among the labels {labels}.")
+    return labels.index(pos_label)
+
+
+def check_binary_labels(
+    y_true: ArrayLike, pos_label: object
+) -> tuple[NDArray[np.bool_], tuple[Any, Any]]:
+    """Return which rows are positive, and the (negative, positive) labels."""
+    classes, codes = encode_labels(y_true, "y_true")
+    index = positive_index(classes, pos_label, "y_true")
+    labels = classes.tolist()
+    positive = codes.view(np.bool_)
+    return positive if index else ~positive, (labels[1 - index], labels[index])

@@ -1,0 +1,98 @@
+"""One threshold and the counts that it gives."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._public import public
+from .._tables import Rows, format_count, html_block
+from ._metrics import METRICS, get_metric
+
+
+@public
+@dataclass(frozen=True, repr=False)
+class OperatingPoint:
+    """A threshold and its confusion counts; ``score >= threshold`` is positive.
+
+    Attributes
+    ----------
+    threshold : float
+        A probability wherever the model has them.
+    threshold_range : tuple of float
+        Every threshold in ``(low, high]`` gives the same counts.
+    log_odds : float or None
+        The exact cut, where the curve was ranked by log-odds.
+    tp, fp, tn, fn : int or float
+        Counts of rows, or sums of their weights.
+
+    Examples
+    --------
+    >>> point = RocCurve.from_predictions([0, 1, 0, 1], [0.1, 0.3, 0.6, 0.9]).at(0.5)
+    >>> point
+    OperatingPoint(threshold=0.5, tpr=0.5, fpr=0.5, tp=1, fp=1, tn=1, fn=1)
+    >>> point.threshold_range, point.metric("precision")
+    ((0.3, 0.6), 0.5)
+    """
+
+    threshold: float
+    threshold_range: tuple[float, float]
+    log_odds: float | None
+    tp: float
+    fp: float
+    tn: float
+    fn: float
+
+    @property
+    def tpr(self) -> float:
+        """The share of positive rows that are called positive."""
+        return self.metric("tpr")
+
+    @property
+    def fpr(self) -> float:
+        """The share of negative rows that are called positive."""
+        return self.metric("fpr")
+
+    @property
+    def confusion_matrix(self) -> NDArray[Any]:
+        """The counts as ``[[tn, fp], [fn, tp]]``."""
+        return np.array([[self.tn, self.fp], [self.fn, self.tp]])
+
+    def metric(self, name: str) -> float:
+        """Return the named metric at this point."""
+        return float(get_metric(name)(self.tp, self.fp, self.tn, self.fn))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields and every metric as plain Python values."""
+        return vars(self) | {name: self.metric(name) for name in METRICS}
+
+    def _cut_text(self) -> str:
+        exact = "" if self.log_odds is None else f", log_odds={self.log_odds:.6g}"
+        return f"threshold={self.threshold:.6g}{exact}"
+
+    def __repr__(self) -> str:
+        counts = ", ".join(
+            f"{name}={format_count(getattr(self, name))}"
+            for name in ("tp", "fp", "tn", "fn")
+        )
+        rates = f"tpr={self.tpr:.4g}, fpr={self.fpr:.4g}"
+        return f"OperatingPoint({self._cut_text()}, {rates}, {counts})"
+
+    def _repr_html_(self) -> str:
+        return html_block(
+            f"Operating point: {self._cut_text()}",
+            confusion_rows(self.confusion_matrix, ("negative", "positive")),
+            [["metric", "value"], *([m, f"{self.metric(m):.4f}"] for m in METRICS)],
+        )
+
+
+def confusion_rows(matrix: NDArray[Any], labels: Any) -> Rows:
+    """Lay out a confusion matrix, true classes down and predicted ones across."""
+    return [
+        ["", *(f"called {label}" for label in labels)],
+        *(
+            [f"truly {label}", *map(format_count, counts)]
+            for label, counts in zip(labels, matrix.tolist(), strict=True)
+        ),
+    ]

@@ -1,0 +1,304 @@
+"""The exact table of counts that everything else is a function of."""
+
+import math
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from operator import neg
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit, logit
+
+from .._public import ReadOnlyArrays, public
+from .._tables import format_count
+from ._counting import area_under, count_rows
+from ._cuts import Scale, as_probabilities, clamp, cut_between
+from ._inputs import Floats, Weighting, weighting_of
+from ._metrics import METRICS, get_metric
+from ._point import OperatingPoint
+from ._rows import ScoredRows, check_rows
+
+
+@public
+@dataclass(frozen=True, eq=False, repr=False)
+class RocCurve(ReadOnlyArrays):
+    """The confusion counts at every distinct score. Build it with `from_predictions`.
+
+    A row is called positive when ``score >= threshold``. The arrays are read-only and
+    run from (0, 0) to (1, 1).
+
+    Attributes
+    ----------
+    cuts : ndarray
+        ``inf``, then the distinct scores in descending order, as they were ranked.
+    tp, fp : ndarray
+        Counts at each cut: int64, or float64 sums of weights.
+    labels : tuple
+        The negative and the positive label.
+    scale : {"score", "probability", "decision_function", "log_odds"}
+        What was ranked; "score" for scores that came without a model.
+    score_dtype : str
+        The scores' float type, which a chosen threshold can be rounded to.
+    weighting : {"none", "whole", "fractional", "repeated folds"}
+        What the counts stand for. Intervals and guarantees depend on it.
+    thinned : bool
+        Whether only some scores were kept as cuts, as by `roc_tuner.dask`.
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> curve.auc
+    0.75
+    >>> curve.thresholds.tolist(), curve.tp.tolist()
+    ([inf, 0.8, 0.4, 0.35, 0.1], [0, 1, 1, 2, 2])
+    """
+
+    cuts: Floats
+    tp: NDArray[Any]
+    fp: NDArray[Any]
+    labels: tuple[Any, Any] = (0, 1)
+    scale: Scale = "score"
+    score_dtype: str = "float64"
+    weighting: Weighting = "none"
+    thinned: bool = False
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: ArrayLike,
+        y_score: ArrayLike,
+        *,
+        sample_weight: ArrayLike | None = None,
+        pos_label: object = None,
+    ) -> "RocCurve":
+        """Count the rows at every distinct score.
+
+        Parameters
+        ----------
+        y_true : array-like of shape (n_rows,)
+            Labels of exactly two classes.
+        y_score : array-like of shape (n_rows,)
+            Finite scores, greater for the positive class.
+        sample_weight : array-like of shape (n_rows,), optional
+            Non-negative weights. Rows of zero weight are left out.
+        pos_label : label, optional
+            The positive class; by default the greater label.
+        """
+        return build_curve(*check_rows(y_true, y_score, sample_weight, pos_label))
+
+    @cached_property
+    def thresholds(self) -> Floats:
+        """The cuts; shown as probabilities, which may repeat, if they are log-odds."""
+        if self.log_odds is None:
+            return self.cuts
+        return _read_only(as_probabilities(self.cuts))
+
+    @property
+    def log_odds(self) -> Floats | None:
+        """The exact cuts where the curve was ranked by log-odds, else None."""
+        return self.cuts if self.scale == "log_odds" else None
+
+    @property
+    def n_positive(self) -> float:
+        """The number, or total weight, of positive rows."""
+        return self.tp[-1].item()
+
+    @property
+    def n_negative(self) -> float:
+        """The number, or total weight, of negative rows."""
+        return self.fp[-1].item()
+
+    @cached_property
+    def tn(self) -> NDArray[Any]:
+        """True negatives at each threshold."""
+        return _read_only(self.n_negative - self.fp)
+
+    @cached_property
+    def fn(self) -> NDArray[Any]:
+        """False negatives at each threshold."""
+        return _read_only(self.n_positive - self.tp)
+
+    @cached_property
+    def tpr(self) -> Floats:
+        """The true positive rate at each threshold."""
+        return _read_only(self.tp / self.n_positive)
+
+    @cached_property
+    def fpr(self) -> Floats:
+        """The false positive rate at each threshold."""
+        return _read_only(self.fp / self.n_negative)
+
+    @cached_property
+    def auc(self) -> float:
+        """The area under the curve; ties count half."""
+        return area_under(self.tp, self.fp)
+
+    def partial_auc(self, max_fpr: float, standardize: bool = True) -> float:
+        """Return the area left of ``max_fpr``.
+
+        With ``standardize``, chance maps to 0.5 and a perfect curve to 1 (McClish 1989,
+        Medical Decision Making 9:190).
+        """
+        if not isinstance(max_fpr, Real) or not 0 < float(max_fpr) <= 1:
+            raise ValueError(
+                f"max_fpr must be in (0, 1], got {max_fpr!r}; for 5% pass 0.05."
+            )
+        limit = float(max_fpr)
+        stop = int(self.fpr.searchsorted(limit))
+        last_step = slice(stop - 1, stop + 1)
+        height = np.interp(limit, self.fpr[last_step], self.tpr[last_step])
+        area = float(
+            np.trapezoid(
+                np.append(self.tpr[:stop], height), np.append(self.fpr[:stop], limit)
+            )
+        )
+        chance = limit**2 / 2
+        return (1 + (area - chance) / (limit - chance)) / 2 if standardize else area
+
+    def metric(self, name: str) -> Floats:
+        """Return the named metric at every threshold."""
+        return get_metric(name)(self.tp, self.fp, self.tn, self.fn)
+
+    def at(
+        self, threshold: float | None = None, *, log_odds: float | None = None
+    ) -> OperatingPoint:
+        """Return the point for any threshold, or for an exact cut in log-odds.
+
+        A thinned curve knows its counts only at the cuts it kept, so it answers with
+        the nearest one at or above the request.
+        """
+        if (threshold is None) == (log_odds is None):
+            raise ValueError("Pass either threshold or log_odds, not both or neither.")
+        if log_odds is not None and self.log_odds is None:
+            raise ValueError(
+                "This curve was not ranked by log-odds; pass threshold instead."
+            )
+        value = log_odds if threshold is None else threshold
+        if not isinstance(value, Real) or math.isnan(value):
+            raise ValueError(f"The threshold must be a number, got {value!r}.")
+        cut = float(value)
+        column = self.cuts if threshold is None else self.thresholds
+        index = bisect_right(column, -cut, key=neg) - 1
+        if self.thinned:
+            return point_at(self, index)
+        if threshold is None or self.log_odds is None:
+            return point_at(self, index, cut)
+        exact = clamp(float(logit(np.clip(cut, 0, 1))), *_gap(self, index))
+        return replace(point_at(self, index, exact), threshold=cut)
+
+    def table(self, thresholds: ArrayLike | None = None) -> dict[str, NDArray[Any]]:
+        """Return the counts and every metric as columns that ``DataFrame`` takes.
+
+        There is one row per threshold: the given ones, or else all of the curve's.
+        """
+        columns: dict[str, Any]
+        if thresholds is None:
+            columns = {"threshold": self.thresholds, "log_odds": self.log_odds}
+            columns |= {name: getattr(self, name) for name in _COUNTS}
+        else:
+            points = [self.at(value) for value in np.ravel(thresholds).tolist()]
+            columns = {
+                name: np.array([getattr(point, name) for point in points])
+                for name in ("threshold", "log_odds", *_COUNTS)
+            }
+        if self.log_odds is None:
+            del columns["log_odds"]
+        counts = [columns[name] for name in _COUNTS]
+        return columns | {name: metric(*counts) for name, metric in METRICS.items()}
+
+    def merge(self, *others: "RocCurve") -> "RocCurve":
+        """Return the curve of all these curves' rows together."""
+        curves = (self, *others)
+        scale = _common_scale(curves)
+        # Each step of each curve is one weighted row of each class.
+        scores = np.concatenate([curve.cuts[1:] for curve in curves] * 2)
+        steps = [np.diff(c.tp) for c in curves] + [np.diff(c.fp) for c in curves]
+        weights = np.concatenate(steps)
+        positive = np.arange(len(scores)) < len(scores) // 2
+        rows = ScoredRows(positive, scores, weights.astype(np.float64))
+        cuts, tp, fp = count_rows(rows.without_zero_weights())
+        return RocCurve(
+            cuts,
+            tp.astype(weights.dtype),
+            fp.astype(weights.dtype),
+            self.labels,
+            scale,
+            np.result_type(*(curve.score_dtype for curve in curves)).name,
+            max((curve.weighting for curve in curves), key=get_args(Weighting).index),
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"RocCurve(auc={self.auc:.4f}, n_positive={format_count(self.n_positive)}, "
+            f"n_negative={format_count(self.n_negative)}, points={len(self.cuts)})"
+        )
+
+
+_COUNTS = ("tp", "fp", "tn", "fn")
+
+
+def build_curve(
+    rows: ScoredRows, labels: tuple[Any, Any], scale: Scale = "score"
+) -> RocCurve:
+    """Count checked rows of both classes."""
+    weighting = weighting_of(rows.weights)
+    if weighting == "none":
+        rows = ScoredRows(rows.positive, rows.scores)
+    dtype = f"float{8 * rows.scores.itemsize}"
+    return RocCurve(*count_rows(rows), labels, scale, dtype, weighting)
+
+
+def point_at(curve: RocCurve, index: int, cut: float | None = None) -> OperatingPoint:
+    """Return a curve's point by position; its cut is by default midway in its gap."""
+    low, high = _gap(curve, index)
+    if cut is None:
+        cut = cut_between(low, high, curve.score_dtype, curve.scale)
+    tp, fp = curve.tp[index].item(), curve.fp[index].item()
+    counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
+    if curve.log_odds is None:
+        return OperatingPoint(cut, (low, high), None, *counts)
+    low, high = as_probabilities((low, high)).tolist()
+    threshold = float(expit(cut))
+    if 0 < threshold < 1:  # Rounding must not put it on the score below.
+        threshold = clamp(threshold, low, high)
+    return OperatingPoint(threshold, (low, high), cut, *counts)
+
+
+def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
+    """Return the ``(low, high]`` of the cuts that are known to give one point."""
+    high = float(curve.cuts[index])
+    if index + 1 == len(curve.cuts):
+        return -math.inf, high
+    if curve.thinned and index:
+        return math.nextafter(high, -math.inf), high
+    return float(curve.cuts[index + 1]), high
+
+
+def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
+    """Check that curves can be merged, and return the scale of the result."""
+    for curve in curves:
+        if not isinstance(curve, RocCurve):
+            raise TypeError(f"merge takes RocCurves, got a {type(curve).__name__}.")
+        if curve.thinned:
+            raise ValueError(
+                "A thinned curve cannot be merged, because its counts between cuts are "
+                "unknown; build one curve from all the rows."
+            )
+        if curve.labels == curves[0].labels[::-1]:
+            raise ValueError(
+                f"Cannot merge curves whose positive labels are {curve.labels[0]!r} "
+                f"and {curve.labels[1]!r}; build them with the same pos_label."
+            )
+    scales = {curve.scale for curve in curves}
+    known = scales - {"score"}
+    if len(known) > 1 or ("log_odds" in scales and len(scales) > 1):
+        raise ValueError(f"Cannot merge curves on different scales: {sorted(scales)}.")
+    return scales.pop() if len(scales) == 1 else "score"
+
+
+def _read_only(column: NDArray[Any]) -> NDArray[Any]:
+    column.flags.writeable = False
+    return column

@@ -1,0 +1,75 @@
+"""Dense ``X`` for the GaussianNB kernel: checked once, read in cache-sized blocks."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import assert_all_finite
+from sklearn.utils.validation import validate_data
+
+from ..curve import Floats
+
+# BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
+# padded to a multiple of this, so that equal rows get equal scores wherever they lie.
+_ROW_MULTIPLE = 16
+
+
+def check_dense(model: Any, X: Any, *, reset: bool) -> NDArray[Any]:
+    """Validate ``X`` as ``model`` would, except for the pass that looks for NaN."""
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
+    if plain and not hasattr(model, "feature_names_in_"):
+        if reset:
+            model.n_features_in_ = X.shape[1]
+        if X.shape[1] == model.n_features_in_:
+            return X
+    return validate_data(model, X, reset=reset, ensure_all_finite=False)
+
+
+def blame_input(result: NDArray[Any], X: NDArray[Any]) -> None:
+    """Look for NaN or infinity in ``X``, but only if a result shows their trace."""
+    if not np.isfinite(result).all():
+        assert_all_finite(X, input_name="X", estimator_name="GaussianNB")
+
+
+def centred_blocks(
+    X: NDArray[Any], rows: NDArray[Any] | None, centre: Floats
+) -> Iterator[tuple[slice, Floats]]:
+    """Yield positions in ``rows``, and those rows less ``centre``, padded with zeros.
+
+    One float64 buffer is reused, and the caller may overwrite it.
+    """
+    n_rows, n_columns = len(X if rows is None else rows), X.shape[1]
+    by_column = not X.flags.c_contiguous and abs(X.strides[0]) < abs(X.strides[1])
+    height = _padded(min(n_rows, max(40_000 // n_columns, 256 if by_column else 1)))
+    buffer = np.empty((height, n_columns))
+    # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
+    centres = np.tile(centre, (height, 1)) if n_rows > height else centre[np.newaxis]
+    for start in range(0, n_rows, height or 1):
+        where = slice(start, min(start + height, n_rows))
+        size = where.stop - start
+        part = buffer[:size]
+        source = X[where] if rows is None else _gather(X, rows[where], part)
+        if not source.flags.c_contiguous or source.dtype != np.float64:
+            part[:] = source
+            source = part
+        np.subtract(source, centres[:size], out=part)
+        buffer[size : _padded(size)] = 0
+        yield where, buffer[: _padded(size)]
+
+
+def _padded(n_rows: int) -> int:
+    return -(-n_rows // _ROW_MULTIPLE) * _ROW_MULTIPLE
+
+
+def _gather(X: NDArray[Any], rows: NDArray[Any], spare: Floats) -> NDArray[Any]:
+    first, last = int(rows[0]), int(rows[-1])
+    if last - first == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+        return X[first : last + 1]
+    # ``take`` is the fastest, but would first copy all of an array that has gaps.
+    if X.flags.c_contiguous and X.flags.aligned:
+        out = spare if X.dtype == np.float64 else None
+        return X.take(rows, axis=0, out=out, mode="clip")
+    if X.flags.f_contiguous and X.flags.aligned:
+        return X.T.take(rows, axis=1, mode="clip").T
+    return X[rows]

@@ -1,0 +1,72 @@
+"""Rows and columns of ``X``, in whatever container the user holds it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import _safe_indexing
+
+from ..curve import Floats, check_amounts
+from ..selection import row_costs_of
+
+
+def check_length(X: Any, n_rows: int) -> None:
+    """Refuse an ``X`` that has not one row per label."""
+    if _length(X) != n_rows:
+        raise ValueError(
+            f"Inconsistent numbers of samples: X has {_length(X)} rows, y has {n_rows}."
+        )
+
+
+def _length(values: Any) -> int | None:
+    if getattr(values, "shape", ()):
+        return values.shape[0]
+    is_sequence = hasattr(values, "__len__") and not hasattr(values, "shape")
+    return (
+        len(values) if is_sequence and not isinstance(values, str | Mapping) else None
+    )
+
+
+def take_rows(X: Any, rows: NDArray[Any], columns: NDArray[Any] | None = None) -> Any:
+    """Take rows, and for a precomputed kernel also columns, by position."""
+    taken = _safe_indexing(X, rows)
+    if columns is None:
+        return taken
+    return _safe_indexing(
+        np.asarray(taken) if isinstance(taken, list) else taken, columns, axis=1
+    )
+
+
+def take_params(
+    params: Mapping[str, Any], rows: NDArray[Any], n_rows: int
+) -> dict[str, Any]:
+    """Cut the fit parameters that have one entry per row; pass the rest whole."""
+    return {
+        name: take_rows(value, rows) if _length(value) == n_rows else value
+        for name, value in params.items()
+    }
+
+
+def read_row_costs(criterion: object, X: Any, n_rows: int) -> dict[str, Floats]:
+    """Return each row's cost, for the errors ("fp", "fn") that are priced per row."""
+    costs = {}
+    for error, source in row_costs_of(criterion).items():
+        values = source(X) if callable(source) else _column(X, source)
+        costs[error] = check_amounts(values, f"Cost's {error}", n_rows)
+    return costs
+
+
+def _column(X: Any, name: str) -> Any:
+    if not hasattr(X, "columns"):
+        raise ValueError(
+            f"Cost names the column {name!r}, but X is a {type(X).__name__} without "
+            "column names. Pass a DataFrame (inside a Pipeline, use set_output), or "
+            "give the cost as a function of X."
+        )
+    if name not in list(X.columns):
+        raise ValueError(
+            f"Cost names the column {name!r}, which is not among X's columns "
+            f"{list(X.columns)}."
+        )
+    return X[name]

@@ -1,0 +1,181 @@
+"""A fitted model -> the scores to rank by, unsaturated wherever the model allows."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.naive_bayes import GaussianNB
+
+from ..curve import LOG_ODDS_LIMIT, Scale
+from ._blocks import check_dense
+from ._gaussian_scores import Gaussians, gaussian_log_odds
+from ._log_odds import against_the_rest
+from ._target import Kind
+from ._wrappers import layers, transform_through
+
+
+class Scores(NamedTuple):
+    """One task's finite scores, greater for its positive rows."""
+
+    values: NDArray[Any]
+    scale: Scale
+
+
+def model_scores(model: Any, X: Any, kind: Kind, pos_index: int = 1) -> list[Scores]:
+    """Score ``X`` once, and return the scores of each task."""
+    chain = _scoring_layers(model)
+    inner = chain[-1]
+    if kind == "multilabel" and _has_a_model_per_label(inner):
+        X = transform_through(chain, X)
+        return [model_scores(each, X, "binary")[0] for each in inner.estimators_]
+    scale = _scale(inner, kind)
+    if scale == "log_odds":
+        columns = _exact_log_odds(inner, transform_through(chain, X))
+    elif scale == "probability":
+        columns = probability_columns(model.predict_proba(X), kind, pos_index)
+    else:
+        # A tuner's own decision_function is shifted by its cut, so ask what it wraps.
+        decision = np.asarray(inner.decision_function(transform_through(chain, X)))
+        columns = decision.reshape(len(decision), -1).T
+    return [orient(check_scores(c, scale, inner), pos_index) for c in columns]
+
+
+def model_scales(model: Any, kind: Kind) -> set[Scale]:
+    """Return the scales that `model_scores` would use, without scoring anything."""
+    inner = _scoring_layers(model)[-1]
+    if kind == "multilabel" and _has_a_model_per_label(inner):
+        return set().union(*(model_scales(m, "binary") for m in inner.estimators_))
+    return {_scale(inner, kind)}
+
+
+def probability_columns(proba: Any, kind: Kind, pos_index: int) -> Any:
+    """Pick each task's column from any of ``predict_proba``'s layouts."""
+    if kind == "multilabel" and isinstance(proba, list):
+        return [np.asarray(label)[:, 1] for label in proba]
+    columns = np.asarray(proba).T
+    return [columns[pos_index]] if kind == "binary" else columns
+
+
+def orient(scores: Scores, pos_index: int) -> Scores:
+    """Turn scores for the second class around, if the first is the positive one."""
+    if pos_index or scores.scale == "probability":
+        return scores
+    return Scores(-scores.values, scores.scale)
+
+
+def check_scores(values: NDArray[Any], scale: Scale, model: Any) -> Scores:
+    """Refuse NaN, and clip infinite log-odds."""
+    if values.dtype != np.float32 or scale == "log_odds":
+        values = values.astype(np.float64, copy=False)
+    # Squares overflow long before the limit, so a finite sum clears every value.
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(np.vecdot(values, values)):
+            return Scores(values, scale)
+    if scale == "log_odds":
+        values = values.clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+    if not np.isfinite(values).all():
+        hint = (
+            " GaussianNB does that when every column of X is constant in its training "
+            "rows, when a variance is 0 and so is var_smoothing, or when X overflows."
+        )
+        raise ValueError(
+            f"{type(model).__name__} returned NaN or infinite scores, which cannot be "
+            f"ranked.{hint if isinstance(model, GaussianNB) else ''}"
+        )
+    return Scores(values, scale)
+
+
+def is_tuner(model: Any) -> bool:
+    """Recognise a fitted ThresholdTunedClassifier, which this module cannot import."""
+    return "operating_point_" in getattr(model, "__dict__", ())
+
+
+def _scoring_layers(model: Any) -> list[Any]:
+    """Look through wrappers, and also through tuners, which leave scores unchanged."""
+    chain = layers(model)
+    inner = chain[-1]
+    if is_tuner(inner) or isinstance(inner, _THRESHOLD_CLASSIFIERS):
+        return chain + _scoring_layers(getattr(inner, "estimator_", inner.estimator))
+    return chain
+
+
+_THRESHOLD_CLASSIFIERS = (FixedThresholdClassifier, TunedThresholdClassifierCV)
+
+
+def _has_a_model_per_label(model: Any) -> bool:
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.multioutput import MultiOutputClassifier
+
+    return isinstance(model, MultiOutputClassifier | OneVsRestClassifier)
+
+
+def _scale(inner: Any, kind: Kind) -> Scale:
+    if kind != "multilabel" and _has_log_odds(inner, kind):
+        return "log_odds"
+    if hasattr(inner, "predict_proba"):
+        return "probability"
+    if not hasattr(inner, "decision_function"):
+        raise ValueError(
+            f"{type(inner).__name__} has neither predict_proba nor decision_function, "
+            "so it gives no scores to rank."
+        )
+    if kind == "multiclass" and getattr(inner, "decision_function_shape", "") == "ovo":
+        raise ValueError(
+            f"{type(inner).__name__} scores pairs of classes; set "
+            "decision_function_shape='ovr' to get one score per class."
+        )
+    return "decision_function"
+
+
+@cache
+def _family(model_type: type) -> str | None:
+    """Name the kind of model whose probabilities come from log-odds that it exposes."""
+    owner = next((c for c in model_type.__mro__ if "predict_proba" in vars(c)), object)
+    if not owner.__module__.startswith("sklearn."):
+        return None  # A subclass may have changed what the probabilities mean.
+    if hasattr(model_type, "predict_joint_log_proba"):
+        return "naive_bayes"
+
+    from sklearn import discriminant_analysis, linear_model
+
+    families = {
+        discriminant_analysis.LinearDiscriminantAnalysis: "discriminant",
+        discriminant_analysis.QuadraticDiscriminantAnalysis: "discriminant",
+        linear_model.LogisticRegression: "logistic",
+        linear_model.SGDClassifier: "sgd",
+    }
+    return next((v for k, v in families.items() if issubclass(model_type, k)), None)
+
+
+def _has_log_odds(model: Any, kind: Kind) -> bool:
+    family = _family(type(model))  # type: ignore[arg-type]
+    # One-against-rest models normalise sigmoids, which is no softmax of their scores.
+    if family == "sgd":
+        return model.loss == "log_loss" and kind == "binary"
+    if family == "logistic" and kind == "multiclass":
+        return (
+            model.solver != "liblinear" and getattr(model, "multi_class", "") != "ovr"
+        )
+    return family is not None
+
+
+def _exact_log_odds(model: Any, X: Any) -> NDArray[Any]:
+    """Return (1, rows) for the second of two classes, else (classes, rows)."""
+    if type(model) is GaussianNB:
+        fitted = model.theta_, model.var_, model.class_prior_
+        gaussians = Gaussians(*(np.asarray(a, dtype=np.float64) for a in fitted))
+        return gaussian_log_odds(gaussians, check_dense(model, X, reset=False))
+    if hasattr(model, "predict_joint_log_proba"):
+        joint = np.asarray(model.predict_joint_log_proba(X), dtype=np.float64)
+    else:
+        joint = np.asarray(model.decision_function(X))
+    if joint.ndim == 1:
+        # scikit-learn 1.7's multinomial model takes the softmax of (-score, score).
+        doubled = getattr(model, "multi_class", "") == "multinomial"
+        return (2 * joint if doubled else joint)[np.newaxis]
+    with np.errstate(invalid="ignore"):
+        if joint.shape[1] == 2:
+            return (joint[:, 1] - joint[:, 0])[np.newaxis]
+        return against_the_rest(joint.T)

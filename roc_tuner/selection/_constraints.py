@@ -1,0 +1,104 @@
+"""Bounds on metrics, and the points of a curve that meet them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._public import public
+from ..curve import Metric, RocCurve, get_metric
+from ._blocks import ROUNDING, over_points
+
+
+@public
+class InfeasibleConstraintError(ValueError):
+    """No threshold meets the constraints, or the rows are too few to guarantee them.
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([1, 0], [0.2, 0.8])
+    >>> try:
+    ...     select_threshold(curve, at_least={"precision": 0.9})
+    ... except InfeasibleConstraintError as error:
+    ...     print(error)
+    No threshold gives precision >= 0.9. The best precision is 0.5.
+    """
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """A floor or a ceiling on one metric, which keeps the name the user gave it."""
+
+    name: str
+    metric: Metric
+    bound: float
+    is_floor: bool
+
+    def holds(self, *counts: Any) -> NDArray[np.bool_]:
+        """Say where the bound is met, up to rounding. NaN never meets it."""
+        values, slack = self.metric(*counts), ROUNDING * abs(self.bound)
+        if self.is_floor:
+            return values >= self.bound - slack
+        return values <= self.bound + slack
+
+    def __str__(self) -> str:
+        return f"{self.name} {'>=' if self.is_floor else '<='} {self.bound:.6g}"
+
+
+def check_constraints(at_least: object, at_most: object) -> tuple[Constraint, ...]:
+    """Turn the user's two dicts into constraints."""
+    constraints = []
+    for argument, bounds in (("at_least", at_least), ("at_most", at_most)):
+        if bounds is None:
+            continue
+        if not isinstance(bounds, Mapping):
+            raise ValueError(
+                f"{argument} must be a dict such as {{'recall': 0.9}}, got {bounds!r}."
+            )
+        for name, bound in bounds.items():
+            metric = get_metric(name)
+            if not (
+                isinstance(bound, Real)
+                and metric.lowest <= float(bound) <= metric.highest
+            ):
+                raise ValueError(
+                    f"{argument}[{name!r}] must be in the metric's range "
+                    f"[{metric.lowest:g}, {metric.highest:g}], got {bound!r}; "
+                    "for 90% pass 0.9."
+                )
+            is_floor = argument == "at_least"
+            constraints.append(Constraint(name, metric, float(bound), is_floor))
+    return tuple(constraints)
+
+
+def meets(curve: RocCurve, constraints: tuple[Constraint, ...]) -> NDArray[np.bool_]:
+    """Mark the points whose own counts meet every constraint."""
+
+    def all_hold(*counts: Any) -> NDArray[np.bool_]:
+        held = np.ones(len(counts[0]), dtype=np.bool_)
+        for constraint in constraints:
+            held &= constraint.holds(*counts)
+        return held
+
+    return over_points(all_hold, curve.tp, curve.fp, np.bool_)
+
+
+def refuse(
+    curve: RocCurve, constraints: tuple[Constraint, ...], preface: str = ""
+) -> NoReturn:
+    """Raise the error that says how near the curve comes to each constraint."""
+    sentences = [f"{preface}No threshold gives {' and '.join(map(str, constraints))}."]
+    for constraint in constraints:
+        others = tuple(other for other in constraints if other is not constraint)
+        values = curve.metric(constraint.name)
+        allowed = meets(curve, others) & ~np.isnan(values)
+        opening = "The"
+        if others and allowed.any():
+            opening = f"With {' and '.join(map(str, others))}, the"
+            values = values[allowed]
+        best = np.nanmax(values) if constraint.is_floor else np.nanmin(values)
+        sentences.append(f"{opening} best {constraint.name} is {best:.6g}.")
+    raise InfeasibleConstraintError(" ".join(sentences))

@@ -1,0 +1,85 @@
+"""What errors cost."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from .._public import public
+
+CostSpec = float | str | Callable[[Any], Any]
+
+
+@public
+@dataclass(frozen=True)
+class Cost:
+    """A criterion that minimises the expected cost per row.
+
+    Parameters
+    ----------
+    fp, fn : float, str or callable, default=1
+        The cost of a false positive and of a false negative. In the classifier and in
+        scorers, a column name of ``X`` or a function ``f(X) -> array`` gives each row
+        its own cost. That column still reaches the model.
+    prevalence : float, optional
+        The share of positives expected in use, if it differs from that in the data.
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([1, 0, 0, 1], [0.2, 0.4, 0.6, 0.8])
+    >>> select_threshold(curve, Cost(fp=1, fn=1)).threshold
+    0.7
+    >>> select_threshold(curve, Cost(fp=1, fn=5)).threshold
+    0.2
+    """
+
+    fp: CostSpec = 1
+    fn: CostSpec = 1
+    prevalence: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, cost in (("fp", self.fp), ("fn", self.fn)):
+            if name not in row_costs_of(self) and not (
+                isinstance(cost, Real) and 0 <= float(cost) < math.inf
+            ):
+                raise ValueError(
+                    f"Cost's {name} must be a finite number that is not negative, a "
+                    f"column name or a function of X, got {cost!r}."
+                )
+        if self.fp == 0 and self.fn == 0:
+            raise ValueError("Cost's fp and fn are both 0, so no threshold is best.")
+        if self.prevalence is not None and not (
+            isinstance(self.prevalence, Real) and 0 < float(self.prevalence) < 1
+        ):
+            raise ValueError(
+                f"Cost's prevalence must be in (0, 1), got {self.prevalence!r}; "
+                "for 2% pass 0.02."
+            )
+
+
+def row_costs_of(criterion: object) -> dict[str, Any]:
+    """Return the column name or function behind each error that is priced per row."""
+    if not isinstance(criterion, Cost):
+        return {}
+    costs = {"fp": criterion.fp, "fn": criterion.fn}
+    return {
+        name: cost
+        for name, cost in costs.items()
+        if isinstance(cost, str) or callable(cost)
+    }
+
+
+def expected_cost(
+    cost: Cost, fp: Any, fn: Any, n_negative: float, n_positive: float
+) -> Any:
+    """Return the cost per row. An error priced per row is given as its summed cost."""
+    fp_price, fn_price = (
+        float(price) if isinstance(price, Real) else 1.0 for price in (cost.fp, cost.fn)
+    )
+    if cost.prevalence is None:
+        n_rows = n_negative + n_positive
+        return fp * (fp_price / n_rows) + fn * (fn_price / n_rows)
+    fp_price *= (1 - cost.prevalence) / n_negative
+    fn_price *= cost.prevalence / n_positive
+    return fp * fp_price + fn * fn_price

@@ -1,0 +1,62 @@
+"""The three kinds of criterion, as one merit per point where greater is better."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..curve import Floats, Formula, RocCurve, get_metric
+from ._blocks import four_counts, over_points
+from ._cost import Cost, expected_cost
+
+Criterion = str | Cost | Formula
+
+
+def check_criterion(criterion: object) -> None:
+    """Refuse an unknown metric, or a function that fails on a small curve."""
+    if isinstance(criterion, str):
+        get_metric(criterion)
+    elif callable(criterion):
+        _call(criterion, np.array([0, 4, 7, 8, 9]), np.array([0, 1, 3, 6, 11]))
+    elif not isinstance(criterion, Cost):
+        raise ValueError(
+            "criterion must be a metric name, a Cost or a function f(tp, fp, tn, fn), "
+            f"got {criterion!r}."
+        )
+
+
+def merit(
+    criterion: Criterion, curve: RocCurve, tp: NDArray[Any], fp: NDArray[Any]
+) -> Floats:
+    """Evaluate a criterion on columns of counts that end at their totals.
+
+    The columns are the curve's own, smoothed ones, or sums of per-row costs.
+    """
+    if isinstance(criterion, str):
+        metric = get_metric(criterion)
+        values = over_points(metric, tp, fp)
+        return values if metric.greater_is_better else np.negative(values, out=values)
+    if isinstance(criterion, Cost):
+        sizes = curve.n_negative, curve.n_positive
+        return over_points(
+            lambda tp, fp, tn, fn: -expected_cost(criterion, fp, fn, *sizes), tp, fp
+        )
+    return _call(criterion, tp, fp)
+
+
+def _call(function: Formula, tp: NDArray[Any], fp: NDArray[Any]) -> Floats:
+    try:
+        with np.errstate(invalid="ignore", divide="ignore"):
+            values = np.array(function(*four_counts(tp, fp)), dtype=np.float64)
+    except Exception as error:
+        error.add_note(
+            "A criterion is called as f(tp, fp, tn, fn) on four arrays of counts, "
+            "and must return one number per threshold."
+        )
+        raise
+    if values.shape != tp.shape:
+        raise ValueError(
+            f"criterion returned shape {values.shape} for counts of shape {tp.shape}; "
+            "it must be vectorised, with one value per threshold."
+        )
+    return values

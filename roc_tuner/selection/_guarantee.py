@@ -1,0 +1,138 @@
+"""Constraints that hold on new data, from exact bounds on order statistics.
+
+Cut at the k-th highest of a class's n scores, the share of the class's population
+called positive is at least Beta(k, n - k + 1), whatever the scores' distribution. So a
+bound on that share is a bound on the count, found from the binomial distribution
+(Tong, Feng and Li 2018, Science Advances 4:eaao1659).
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import betaincc
+
+from ..curve import RocCurve, Weighting, check_level
+from ._constraints import Constraint, InfeasibleConstraintError, refuse
+
+# Per rate: whether it is over the positives, and whether it counts the rows called so.
+_RATES = {
+    "tpr": (True, True),
+    "fnr": (True, False),
+    "fpr": (False, True),
+    "specificity": (False, False),
+}
+
+
+@dataclass(frozen=True)
+class _Floor:
+    """At least ``share`` of one class must fall on one side of the cut."""
+
+    constraint: Constraint
+    of_positives: bool
+    called_positive: bool
+    share: float
+
+    def count_needed(self, n_rows: int, level: float) -> int:
+        """Return the fewest rows that prove it, or ``n_rows + 1`` if none do."""
+        return 1 + bisect_left(
+            range(1, n_rows + 1),
+            level,
+            key=lambda k: betaincc(k, n_rows - k + 1, self.share),
+        )
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """Floors that hold together at ``confidence_level``, each at its own level."""
+
+    confidence_level: float
+    levels: dict[_Floor, float]
+
+    @classmethod
+    def check(
+        cls, constraints: tuple[Constraint, ...], confidence_level: object
+    ) -> "Guarantee":
+        """Accept only constraints that can be guaranteed exactly."""
+        level = check_level(confidence_level)
+        if not constraints:
+            raise ValueError(
+                "confidence_level needs a constraint to guarantee, such as "
+                "at_least={'recall': 0.9}."
+            )
+        floors: dict[tuple[bool, bool], _Floor] = {}
+        for floor in sorted(map(_as_floor, constraints), key=lambda f: f.share):
+            if floor.share > 0:  # The strictest on each side of each class is kept.
+                floors[floor.of_positives, floor.called_positive] = floor
+        classes = [of_positives for of_positives, _ in floors]
+        # The classes are independent samples; two sides of one class share its risk.
+        risk = 1 - level ** (1 / max(len(set(classes)), 1))
+        return cls(
+            level,
+            {f: 1 - risk / classes.count(f.of_positives) for f in floors.values()},
+        )
+
+    def check_rows(
+        self, n_positive: float, n_negative: float, weighting: Weighting
+    ) -> None:
+        """Refuse rows that cannot carry the guarantee, whatever their scores."""
+        if weighting != "none":
+            cause = weighting if weighting == "repeated folds" else "other weights"
+            raise ValueError(
+                "confidence_level is exact only when each row counts once, so "
+                f"sample_weight may hold only 0 and 1; these counts come from {cause}."
+            )
+        for floor, level in self.levels.items():
+            n_rows = int(n_positive if floor.of_positives else n_negative)
+            if floor.count_needed(n_rows, level) <= n_rows:
+                continue
+            promise = f"{floor.constraint} at confidence_level={self.confidence_level}"
+            if floor.share == 1:
+                raise InfeasibleConstraintError(
+                    f"No number of rows can guarantee {promise}; allow some errors."
+                )
+            needed = math.ceil(math.log1p(-level) / math.log(floor.share))
+            kind = "positive" if floor.of_positives else "negative"
+            raise InfeasibleConstraintError(
+                f"Guaranteeing {promise} needs at least {max(needed, n_rows + 1)} "
+                f"{kind} rows to tune on, got {n_rows}."
+            )
+
+    def allows(self, curve: RocCurve) -> NDArray[np.bool_]:
+        """Mark the points at which every floor is proved; none is an error."""
+        self.check_rows(curve.n_positive, curve.n_negative, curve.weighting)
+        allowed = np.ones(len(curve.tp), dtype=np.bool_)
+        needs = []
+        for floor, level in self.levels.items():
+            called = curve.tp if floor.of_positives else curve.fp
+            n_rows = int(called[-1])
+            needed = floor.count_needed(n_rows, level)
+            allowed &= (
+                called >= needed if floor.called_positive else called <= n_rows - needed
+            )
+            seen = needed / n_rows
+            bound = seen if floor.constraint.is_floor else 1 - seen
+            needs.append(replace(floor.constraint, bound=bound))
+        if not allowed.any():
+            asked = " and ".join(str(floor.constraint) for floor in self.levels)
+            refuse(
+                curve,
+                tuple(needs),
+                f"Guaranteeing {asked} at confidence_level={self.confidence_level} "
+                "takes a margin on these rows. ",
+            )
+        return allowed
+
+
+def _as_floor(constraint: Constraint) -> _Floor:
+    if constraint.metric.name not in _RATES:
+        raise ValueError(
+            f"confidence_level cannot guarantee {constraint.name} exactly; it covers "
+            "only tpr (recall, sensitivity), fnr, fpr and specificity."
+        )
+    of_positives, called_positive = _RATES[constraint.metric.name]
+    if constraint.is_floor:
+        return _Floor(constraint, of_positives, called_positive, constraint.bound)
+    return _Floor(constraint, of_positives, not called_positive, 1 - constraint.bound)

@@ -1,0 +1,147 @@
+"""A criterion with its constraints, and the one point of a curve that they pick."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..curve import Floats, OperatingPoint, RocCurve, point_at
+from ._blocks import ROUNDING
+from ._constraints import Constraint, check_constraints, meets, refuse
+from ._cost import row_costs_of
+from ._criteria import Criterion, check_criterion, merit
+from ._guarantee import Guarantee
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The checked arguments of `select_threshold`, to apply to any number of curves."""
+
+    criterion: Criterion
+    constraints: tuple[Constraint, ...]
+    guarantee: Guarantee | None
+    smooth: bool
+
+    @classmethod
+    def check(
+        cls,
+        criterion: Criterion,
+        at_least: Mapping[str, float] | None = None,
+        at_most: Mapping[str, float] | None = None,
+        confidence_level: float | None = None,
+        smooth: bool = False,
+    ) -> "Rule":
+        """Raise every error that can be known without a curve."""
+        check_criterion(criterion)
+        constraints = check_constraints(at_least, at_most)
+        guarantee = None
+        if confidence_level is not None:
+            guarantee = Guarantee.check(constraints, confidence_level)
+        if not isinstance(smooth, bool | np.bool_):
+            raise ValueError(f"smooth must be True or False, got {smooth!r}.")
+        return cls(criterion, constraints, guarantee, bool(smooth))
+
+    def allows(self, curve: RocCurve) -> NDArray[np.bool_] | None:
+        """Mark the points that may be chosen; None if nothing is constrained."""
+        if self.guarantee is not None:
+            return self.guarantee.allows(curve)
+        if not self.constraints:
+            return None
+        allowed = meets(curve, self.constraints)
+        if not allowed.any():
+            refuse(curve, self.constraints)
+        return allowed
+
+    def choose(
+        self, curve: RocCurve, row_costs: Mapping[str, Floats] | None = None
+    ) -> int:
+        """Return the position of the best point.
+
+        For each error ("fp", "fn") that is priced per row, ``row_costs`` holds, at each
+        cut, the summed cost of the rows of that error's class that are called positive.
+        """
+        priced = row_costs_of(self.criterion)
+        if priced and row_costs is None:
+            raise ValueError(
+                f"{self.criterion} has a cost per row, but a curve has no rows; use it "
+                "in ThresholdTunedClassifier or scorer, or pass constant costs."
+            )
+        tp, fp = (
+            row_costs[error] if row_costs and error in priced else counts
+            for error, counts in (("fn", curve.tp), ("fp", curve.fp))
+        )
+        allowed = self.allows(curve)
+        values = merit(self.criterion, curve, tp, fp)
+        if allowed is not None:
+            np.putmask(values, ~allowed, np.nan)
+        return _best_position(values, curve.fp, isinstance(self.criterion, str))
+
+
+def _best_position(values: Floats, fp: NDArray[Any], unit_scale: bool) -> int:
+    """Apply the tie rule to the greatest values. NaN never wins."""
+    best = float(np.fmax.reduce(values))
+    if np.isnan(best):
+        raise ValueError("The criterion is NaN at every threshold that may be chosen.")
+    slack = ROUNDING * max(abs(best), unit_scale) if np.isfinite(best) else 0.0
+    tied = (values >= best - slack).nonzero()[0]
+    # The highest tied threshold can be beaten only by more TP at the same FP.
+    same_fp_end = fp.searchsorted(fp[tied[0]], side="right")
+    return int(tied[tied.searchsorted(same_fp_end) - 1])
+
+
+def select_threshold(
+    curve: RocCurve,
+    criterion: Criterion = "corner_distance",
+    *,
+    at_least: Mapping[str, float] | None = None,
+    at_most: Mapping[str, float] | None = None,
+    confidence_level: float | None = None,
+    smooth: bool = False,
+) -> OperatingPoint:
+    """Pick the best point of a curve, looking at every point.
+
+    Among ties, a point that another tied point beats on one rate and equals on the
+    other is dropped, and then the highest threshold wins. The threshold lies midway
+    between the scores on either side of it.
+
+    Parameters
+    ----------
+    curve : RocCurve
+    criterion : str, Cost or callable, default="corner_distance"
+        A metric name, a `Cost`, or a vectorised ``f(tp, fp, tn, fn)`` where greater is
+        better.
+    at_least, at_most : dict, optional
+        Bounds on any metrics, such as ``{"recall": 0.9}``.
+    confidence_level : float, optional
+        Make the bounds hold on new data with this probability. They must be on
+        ``tpr``, ``fnr``, ``fpr`` or ``specificity``, and the rows independent.
+    smooth : bool, default=False
+        Optimise a smoothed curve, which usually lands nearer the population's optimum.
+        Constraints and the returned counts stay those of the real curve.
+
+    Returns
+    -------
+    OperatingPoint
+
+    Raises
+    ------
+    InfeasibleConstraintError
+        If no point meets the bounds, or the rows are too few to guarantee them.
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([0, 1, 0, 1, 1], [1, 2, 3, 4, 5])
+    >>> select_threshold(curve).threshold
+    3.5
+    >>> select_threshold(curve, at_least={"recall": 0.9}).threshold
+    1.5
+    """
+    if not isinstance(curve, RocCurve):
+        raise TypeError(
+            f"curve must be a RocCurve, got a {type(curve).__name__}; build one with "
+            "RocCurve.from_predictions, or pass a classifier's roc_curve_."
+        )
+    rule = Rule.check(criterion, at_least, at_most, confidence_level, smooth)
+    return point_at(curve, rule.choose(curve))
