@@ -129,7 +129,7 @@ def fold_limit(class_sizes: dict[str, int]) -> int:
     rarest = min(class_sizes, key=class_sizes.__getitem__)
     if class_sizes[rarest] < 2:
         raise ValueError(
-            f"y has only {class_sizes[rarest]} row {rarest}, too rare to tune: "
+            f"y has {'only 1' if class_sizes[rarest] else 'no'} row {rarest}; "
             "cross-validation needs at least 2, one to train on and one to score."
         )
     return class_sizes[rarest]

@@ -74,6 +74,8 @@ def predict_held_out(
     weights = None
     if sample_weight is not None:
         weights = check_amounts(sample_weight, "sample_weight", len(target))
+        if not weights.any():
+            raise ValueError("sample_weight is zero for every row.")
 
     scores = codes = None
     if is_tuner(inner):

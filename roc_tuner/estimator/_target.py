@@ -95,7 +95,9 @@ _KEPT_AS_GIVEN = (list, tuple, np.ma.MaskedArray)
 
 def check_classes(classes: NDArray[Any]) -> NDArray[Any]:
     """Refuse labels that scikit-learn's classifiers take for a regression target."""
-    if classes.dtype.kind == "c" or (classes.dtype.kind == "f" and (classes % 1).any()):
+    if classes.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y holds complex numbers.")
+    if classes.dtype.kind == "f" and (classes % 1).any():
         raise ValueError(
             f"Unknown label type: continuous. y holds values such as {classes[:3]}; a "
             "classifier needs whole numbers, strings or booleans."

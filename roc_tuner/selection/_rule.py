@@ -13,6 +13,7 @@ from ._constraints import Constraint, check_constraints, meets, refuse
 from ._cost import row_costs_of
 from ._criteria import Criterion, check_criterion, merit
 from ._guarantee import Guarantee
+from ._smoothing import smooth_columns, unbeaten
 
 
 @dataclass(frozen=True)
@@ -73,10 +74,16 @@ class Rule:
             for error, counts in (("fn", curve.tp), ("fp", curve.fp))
         )
         allowed = self.allows(curve)
+        unit_scale = isinstance(self.criterion, str)
+        if self.smooth:
+            points = unbeaten(curve, allowed)
+            smoothed = smooth_columns(curve, tp, fp, points)
+            values = merit(self.criterion, curve, *smoothed)[:-1]
+            return int(points[_best_position(values, curve.fp[points], unit_scale)])
         values = merit(self.criterion, curve, tp, fp)
         if allowed is not None:
             np.putmask(values, ~allowed, np.nan)
-        return _best_position(values, curve.fp, isinstance(self.criterion, str))
+        return _best_position(values, curve.fp, unit_scale)
 
 
 def _best_position(values: Floats, fp: NDArray[Any], unit_scale: bool) -> int:

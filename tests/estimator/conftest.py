@@ -1,0 +1,8 @@
+import pytest
+
+from ..oracles import blobs
+
+
+@pytest.fixture
+def data():
+    return blobs()

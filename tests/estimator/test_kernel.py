@@ -1,0 +1,163 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn import model_selection as ms
+from sklearn.frozen import FrozenEstimator
+from sklearn.naive_bayes import GaussianNB
+
+from roc_tuner import ThresholdTunedClassifier
+from roc_tuner.estimator._folds import stratified_tests
+
+from ..oracles import assert_same_curve, blobs
+from .models import SlowNB
+
+pytestmark = pytest.mark.filterwarnings("ignore::roc_tuner.ThresholdWarning")
+
+
+def hard_input(kind, n_classes, n=400):
+    rng = np.random.default_rng(1)
+    y = rng.integers(0, n_classes, n)
+    X = rng.normal(size=(n, 4)) + 0.7 * y[:, None]
+    if kind == "epoch milliseconds":
+        X[:, 0] = 1.7e12 + (X[:, 0] * 1e4).round()
+    elif kind == "constant in one class":
+        X[y == 1, 0] = 3.3
+    elif kind == "constant in two classes":
+        X[y > 0, 0] = 3.3 * y[y > 0]
+    elif kind == "constant throughout":
+        X[:, 0] = 0.1
+    elif kind == "drift":
+        X += np.linspace(0, 1e3, n)[:, None]
+    elif kind == "one huge outlier":
+        X[0, 0] = 1e6
+    return X, y
+
+
+def assert_kernel_equals_general_path(X, y, weights=None, cv=5, rtol=1e-9, **params):
+    fast = ThresholdTunedClassifier(GaussianNB(**params), cv=cv).fit(X, y, weights)
+    X64 = np.asarray(X, dtype=float)
+    slow = ThresholdTunedClassifier(SlowNB(**params), cv=cv).fit(X64, y, weights)
+    assert type(fast.estimator_) is GaussianNB
+    for name in ("theta_", "var_", "epsilon_", "class_prior_", "class_count_"):
+        expected = getattr(slow.estimator_, name)
+        np.testing.assert_allclose(getattr(fast.estimator_, name), expected, rtol=rtol)
+    curves = (np.atleast_1d(clf.roc_curve_) for clf in (fast, slow))
+    for pair in zip(*curves, strict=True):
+        assert_same_curve(*pair, rtol=rtol)
+    np.testing.assert_allclose(fast.cv_results_["auc"], slow.cv_results_["auc"])
+    np.testing.assert_array_equal(fast.predict(X), slow.predict(X64))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "plain",
+        "epoch milliseconds",
+        "constant in one class",
+        "constant in two classes",
+        "constant throughout",
+        "drift",
+        "one huge outlier",
+    ],
+)
+def test_hard_inputs(kind, n_classes, weighted):
+    X, y = hard_input(kind, n_classes)
+    weights = np.random.default_rng(2).integers(0, 9, len(y)) / 3 if weighted else None
+    # A mean near 1.7e12 is itself known only to 2e-4, in a spread of 1e4.
+    rtol = 1e-6 if kind == "epoch milliseconds" else 1e-9
+    assert_kernel_equals_general_path(X, y, weights, rtol=rtol)
+
+
+@pytest.mark.parametrize(
+    "cv",
+    [
+        2,
+        ms.KFold(7, shuffle=True, random_state=0),
+        ms.RepeatedStratifiedKFold(n_splits=3, n_repeats=2, random_state=0),
+        ms.ShuffleSplit(3, test_size=0.4, random_state=0),
+        ms.TimeSeriesSplit(3),
+        ms.LeaveOneOut(),
+        ms.PredefinedSplit(np.arange(60) % 4 - 1),
+        [(np.arange(40).repeat(2), np.arange(40, 60))],
+    ],
+    ids=lambda cv: type(cv).__name__,
+)
+def test_every_kind_of_split(cv):
+    assert_kernel_equals_general_path(*blobs(60), cv=cv)
+
+
+@pytest.mark.parametrize(
+    "params", [{"priors": [0.9, 0.1]}, {"var_smoothing": 0.3}, {"var_smoothing": 0}]
+)
+def test_the_models_parameters(data, params):
+    assert_kernel_equals_general_path(*data, **params)
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.asfortranarray,
+        lambda X: X.astype(np.float32),
+        lambda X: (X * 1e3).astype(np.int32),
+        lambda X: np.repeat(X, 2, axis=1)[::-1, ::2][::-1],
+        lambda X: X.tolist(),
+        pd.DataFrame,
+        pl.DataFrame,
+    ],
+)
+def test_every_layout_across_several_blocks(form):
+    X, y = blobs(3000, n_features=90, gap=0.1)
+    assert_kernel_equals_general_path(form(X), y)
+
+
+def test_float32_sums_do_not_drift():
+    X, y = blobs(400_000, n_features=2, gap=0)
+    model = ThresholdTunedClassifier().fit((X + 1e4).astype(np.float32), y).estimator_
+    np.testing.assert_allclose(model.theta_, 1e4, atol=0.02)
+    np.testing.assert_allclose(model.var_, 1, atol=0.02)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+@pytest.mark.parametrize("n_features", [3, 21, 130])
+def test_equal_rows_tie_wherever_they_lie(n_features, n_classes):
+    rng = np.random.default_rng(0)
+    patterns, which = rng.normal(size=(7, n_features)), rng.integers(0, 7, 5003)
+    X, y = patterns[which], rng.integers(0, n_classes, len(which))
+    clf = ThresholdTunedClassifier(FrozenEstimator(GaussianNB().fit(X, y))).fit(X, y)
+    assert len(np.atleast_1d(clf.roc_curve_)[0].cuts) == 8
+    alone = np.concatenate([clf.decision_function([row]) for row in patterns])
+    np.testing.assert_array_equal(clf.decision_function(X), alone[which])
+
+
+def test_the_default_fit_never_calls_scikit_learns(data, monkeypatch):
+    monkeypatch.setattr(GaussianNB, "fit", lambda *_, **__: pytest.fail("slow path"))
+    assert ThresholdTunedClassifier().fit(*data).auc_ > 0.8
+
+
+def test_the_fitted_model_can_go_on_learning(data):
+    X, y = data
+    ours = ThresholdTunedClassifier().fit(X, y).estimator_.partial_fit(X + 1, y)
+    theirs = GaussianNB().fit(X, y).partial_fit(X + 1, y)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_direct_folds_are_stratified_k_folds(seed):
+    rng = np.random.default_rng(seed)
+    n_folds = int(rng.integers(2, 8))
+    sizes = rng.integers(n_folds, 40, rng.integers(2, 5))
+    codes = rng.permutation(np.arange(len(sizes)).repeat(sizes))
+    expected = [test for _, test in ms.StratifiedKFold(n_folds).split(codes, codes)]
+    np.testing.assert_equal(stratified_tests(codes, n_folds), expected)
+
+
+@pytest.mark.parametrize(
+    "params", [{"priors": [0.5, 0.6]}, {"priors": [1]}, {"var_smoothing": -1}]
+)
+def test_bad_parameters_get_the_models_own_error(data, params):
+    with pytest.raises(ValueError, match=next(iter(params))):
+        ThresholdTunedClassifier(GaussianNB(**params)).fit(*data)
