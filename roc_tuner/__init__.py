@@ -2,17 +2,40 @@
 
 from .curve import OperatingPoint, RocCurve, roc_auc
 from .estimator import Scorer, ThresholdTunedClassifier, ThresholdWarning, scorer
+from .evaluation import Comparison, Report, compare_models, evaluate
+from .inference import (
+    AucComparison,
+    Interval,
+    RocBand,
+    ThresholdBootstrap,
+    auc_interval,
+    bootstrap_threshold,
+    compare_auc,
+    roc_band,
+)
 from .selection import Cost, InfeasibleConstraintError, select_threshold
 
 __all__ = [
+    "AucComparison",
+    "Comparison",
     "Cost",
     "InfeasibleConstraintError",
+    "Interval",
     "OperatingPoint",
+    "Report",
+    "RocBand",
     "RocCurve",
     "Scorer",
+    "ThresholdBootstrap",
     "ThresholdTunedClassifier",
     "ThresholdWarning",
+    "auc_interval",
+    "bootstrap_threshold",
+    "compare_auc",
+    "compare_models",
+    "evaluate",
     "roc_auc",
+    "roc_band",
     "scorer",
     "select_threshold",
 ]

@@ -30,6 +30,22 @@ def html_block(*parts: str | Rows) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
+class Tabular:
+    """Base of results that print, and show in notebooks, as paragraphs and tables."""
+
+    def _blocks(self) -> list[str | Rows]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n\n".join(
+            part if isinstance(part, str) else text_table(part)
+            for part in self._blocks()
+        )
+
+    def _repr_html_(self) -> str:
+        return html_block(*self._blocks())
+
+
 def _html_table(rows: Rows) -> str:
     def cell(text: str, row: int, column: int) -> str:
         tag = "td" if row and column else "th"

@@ -15,7 +15,7 @@ LOWER_IS_BETTER = {"fpr", "fnr", "corner_distance", "alert_rate"}
 
 
 def random_rows(seed):
-    """Labels, scores and maybe weights; often with ties, both signs and zero weights."""
+    """Labels, scores and maybe weights; often with ties and zero weights."""
     rng = np.random.default_rng(seed)
     n = int(rng.integers(4, 60))
     y = rng.random(n) < rng.uniform(0.15, 0.85)

@@ -1,6 +1,14 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
-from ._counting import area_under, auc_of_rows, count_rows, roc_auc
+from ._counting import (
+    CountTable,
+    area_under,
+    auc_of_rows,
+    count_rows,
+    merge_counts,
+    roc_auc,
+    running_total,
+)
 from ._cuts import LOG_ODDS_LIMIT, Scale
 from ._inputs import (
     Floats,
@@ -13,14 +21,16 @@ from ._inputs import (
 )
 from ._labels import check_binary_labels, encode_labels, positive_index
 from ._metrics import METRICS, Formula, Metric, get_metric
-from ._point import OperatingPoint, confusion_rows
-from ._roc_curve import RocCurve, build_curve, point_at
+from ._point import OperatingPoint, confusion_rows, cut_of
+from ._positions import positions_at, spread_positions
+from ._roc_curve import RocCurve, build_curve, check_curve, point_at
 from ._rows import ScoredRows, check_class_weights, check_rows
 from ._sorting import sort_order, sort_rows
 
 __all__ = [
     "LOG_ODDS_LIMIT",
     "METRICS",
+    "CountTable",
     "Floats",
     "Formula",
     "Metric",
@@ -36,17 +46,23 @@ __all__ = [
     "check_amounts",
     "check_binary_labels",
     "check_class_weights",
+    "check_curve",
     "check_level",
     "check_numbers",
     "check_rows",
     "confusion_rows",
     "count_rows",
+    "cut_of",
     "encode_labels",
     "get_metric",
+    "merge_counts",
     "point_at",
+    "positions_at",
     "positive_index",
     "roc_auc",
+    "running_total",
     "sort_order",
     "sort_rows",
+    "spread_positions",
     "weighting_of",
 ]

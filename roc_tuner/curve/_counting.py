@@ -1,5 +1,7 @@
 """Rows -> the counts at each distinct score, or the area alone."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +11,11 @@ from ._inputs import Floats
 from ._rows import ScoredRows, check_rows
 from ._sorting import sort_rows
 
+# Cuts, TP and FP. Unlike a RocCurve it may hold one class only.
+CountTable = tuple[Floats, NDArray[Any], NDArray[Any]]
 
-def count_rows(rows: ScoredRows) -> tuple[Floats, NDArray[Any], NDArray[Any]]:
+
+def count_rows(rows: ScoredRows) -> CountTable:
     """Return ``inf`` and the distinct scores, descending, with TP and FP at each."""
     positive, scores, weights = sort_rows(rows).take(slice(None, None, -1))
     n_rows = len(scores)
@@ -23,41 +28,56 @@ def count_rows(rows: ScoredRows) -> tuple[Floats, NDArray[Any], NDArray[Any]]:
     ends = slice(None) if is_last.all() else is_last.nonzero()[0]
 
     if weights is None:
-        tp = _running_total(positive, np.int64)[ends]
+        tp = running_total(positive, np.int64)[ends]
         fp = np.arange(n_rows + 1) if isinstance(ends, slice) else ends.copy()
         fp -= tp
     else:
         positive_weights = weights * positive
-        tp = _running_total(positive_weights, np.float64)[ends]
-        fp = _running_total(weights - positive_weights, np.float64)[ends]
+        tp = running_total(positive_weights, np.float64)[ends]
+        fp = running_total(weights - positive_weights, np.float64)[ends]
     return cuts[ends], tp, fp
 
 
-def _running_total(amounts: NDArray[Any], dtype: type) -> NDArray[Any]:
+def merge_counts(tables: Sequence[CountTable]) -> CountTable:
+    """Return the counts of several tables' rows together."""
+    # Each step of each table is one weighted row of each class.
+    scores = np.concatenate([cuts[1:] for cuts, _, _ in tables] * 2)
+    steps = np.concatenate([np.diff(t[column]) for column in (1, 2) for t in tables])
+    positive = np.arange(len(scores)) < len(scores) // 2
+    rows = ScoredRows(positive, scores, steps.astype(np.float64))
+    cuts, tp, fp = count_rows(rows.without_zero_weights())
+    return cuts, tp.astype(steps.dtype), fp.astype(steps.dtype)
+
+
+def running_total(amounts: NDArray[Any], dtype: type) -> NDArray[Any]:
+    """Return ``cumsum`` with a zero in front."""
     totals: NDArray[Any] = np.empty(len(amounts) + 1, dtype)
     totals[0] = 0
     totals[1:] = amounts
     return totals.cumsum(out=totals)
 
 
-def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> float:
-    """Integrate cumulative counts by trapezoids, as a share of the whole square."""
-    # Summing the area above the curve keeps a perfect AUC at exactly 1. Scaling by a
-    # power of two rounds nothing, and keeps extreme weights from overflowing.
-    unit = np.ldexp(1.0, -max(int(np.frexp(float(tp[-1]))[1]), -1000))
+def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
+    """Integrate cumulative counts by trapezoids, along the last axis, into an AUC."""
+    n_positive, n_negative = tp.flat[-1], fp.flat[-1]
+    # Scaling by a power of two rounds nothing, and keeps products from overflowing.
+    unit = math.ldexp(1.0, -max(math.frexp(n_positive)[1], -1000))
     above = 0.0
-    for start in range(0, len(tp) - 1, 8192):
-        missed = (tp[-1] - tp[start : start + 8193]) * unit
-        widths = fp[start + 1 : start + 8193] - fp[start : start + len(missed) - 1]
-        above += (missed[1:] + missed[:-1]) @ widths
-    square = 2 * (tp[-1] * unit) * fp[-1]
-    return max(float((square - above) / square), 0.0)
+    for start in range(0, tp.shape[-1] - 1, 8192):
+        block = np.s_[..., start : start + 8193]
+        # Summing the area above the curve keeps a perfect AUC at exactly 1.
+        missed, false = (n_positive - tp[block]) * unit, fp[block]
+        above += np.vecdot(
+            missed[..., 1:] + missed[..., :-1], false[..., 1:] - false[..., :-1]
+        )
+    square = 2 * (n_positive * unit) * n_negative
+    return np.maximum((square - above) / square, 0.0)
 
 
 def auc_of_rows(rows: ScoredRows) -> float:
     """Return the AUC of rows that hold both classes."""
     if rows.weights is not None:
-        return area_under(*count_rows(rows)[1:])
+        return float(area_under(*count_rows(rows)[1:]))
     # Mann and Whitney's rank sum, in integers. No curve is needed for it.
     positive, scores, _ = sort_rows(rows)
     ranks = positive.nonzero()[0]

@@ -87,6 +87,11 @@ class OperatingPoint:
         )
 
 
+def cut_of(point: OperatingPoint) -> np.float64:
+    """Return the cut on the scale that was ranked, in a type that is never rounded."""
+    return np.float64(point.threshold if point.log_odds is None else point.log_odds)
+
+
 def confusion_rows(matrix: NDArray[Any], labels: Any) -> Rows:
     """Lay out a confusion matrix, true classes down and predicted ones across."""
     return [

@@ -1,11 +1,9 @@
 """The exact table of counts that everything else is a function of."""
 
 import math
-from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from operator import neg
 from typing import Any, get_args
 
 import numpy as np
@@ -14,11 +12,12 @@ from scipy.special import expit, logit
 
 from .._public import ReadOnlyArrays, public
 from .._tables import format_count
-from ._counting import area_under, count_rows
+from ._counting import area_under, count_rows, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, weighting_of
 from ._metrics import METRICS, get_metric
 from ._point import OperatingPoint
+from ._positions import positions_at
 from ._rows import ScoredRows, check_rows
 
 
@@ -134,7 +133,7 @@ class RocCurve(ReadOnlyArrays):
     @cached_property
     def auc(self) -> float:
         """The area under the curve; ties count half."""
-        return area_under(self.tp, self.fp)
+        return float(area_under(self.tp, self.fp))
 
     def partial_auc(self, max_fpr: float, standardize: bool = True) -> float:
         """Return the area left of ``max_fpr``.
@@ -181,7 +180,7 @@ class RocCurve(ReadOnlyArrays):
             raise ValueError(f"The threshold must be a number, got {value!r}.")
         cut = float(value)
         column = self.cuts if threshold is None else self.thresholds
-        index = bisect_right(column, -cut, key=neg) - 1
+        index = int(positions_at(column, cut))
         if self.thinned:
             return point_at(self, index)
         if threshold is None or self.log_odds is None:
@@ -213,17 +212,11 @@ class RocCurve(ReadOnlyArrays):
         """Return the curve of all these curves' rows together."""
         curves = (self, *others)
         scale = _common_scale(curves)
-        # Each step of each curve is one weighted row of each class.
-        scores = np.concatenate([curve.cuts[1:] for curve in curves] * 2)
-        steps = [np.diff(c.tp) for c in curves] + [np.diff(c.fp) for c in curves]
-        weights = np.concatenate(steps)
-        positive = np.arange(len(scores)) < len(scores) // 2
-        rows = ScoredRows(positive, scores, weights.astype(np.float64))
-        cuts, tp, fp = count_rows(rows.without_zero_weights())
+        cuts, tp, fp = merge_counts([(c.cuts, c.tp, c.fp) for c in curves])
         return RocCurve(
             cuts,
-            tp.astype(weights.dtype),
-            fp.astype(weights.dtype),
+            tp,
+            fp,
             self.labels,
             scale,
             np.result_type(*(curve.score_dtype for curve in curves)).name,
@@ -238,6 +231,16 @@ class RocCurve(ReadOnlyArrays):
 
 
 _COUNTS = ("tp", "fp", "tn", "fn")
+
+
+def check_curve(curve: object) -> None:
+    """Refuse what is not a curve."""
+    if not isinstance(curve, RocCurve):
+        raise TypeError(
+            f"Expected a RocCurve, got a {type(curve).__name__}. Build one with "
+            "RocCurve.from_predictions, or pass a classifier's roc_curve_ (with "
+            "several classes or labels, one element of it)."
+        )
 
 
 def build_curve(
@@ -280,8 +283,7 @@ def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
 def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
     """Check that curves can be merged, and return the scale of the result."""
     for curve in curves:
-        if not isinstance(curve, RocCurve):
-            raise TypeError(f"merge takes RocCurves, got a {type(curve).__name__}.")
+        check_curve(curve)
         if curve.thinned:
             raise ValueError(
                 "A thinned curve cannot be merged, because its counts between cuts are "

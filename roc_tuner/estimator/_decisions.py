@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._public import public
-from ..curve import Floats, OperatingPoint, RocCurve, point_at
+from ..curve import Floats, OperatingPoint, RocCurve, cut_of, point_at
 from ..selection import Cost, InfeasibleConstraintError, Rule
 from ._scores import Scores
 from ._target import Kind, describe_task
@@ -93,18 +93,15 @@ def _doubts(curve: RocCurve, index: int, point: OperatingPoint) -> list[str]:
     return doubts
 
 
-def _cut(point: OperatingPoint) -> np.float64:
-    # As a numpy float it is not rounded to the type of float32 scores.
-    return np.float64(point.threshold if point.log_odds is None else point.log_odds)
-
-
 def decide(
     scores: Sequence[Scores], points: Sequence[OperatingPoint], kind: Kind, pos: int
 ) -> NDArray[np.integer]:
     """Return each row's predicted index in the classes, as `Target.codes` has it."""
     if kind == "multiclass":
         return margins(scores, points, kind).argmax(axis=1)
-    called = [s.values >= _cut(point) for s, point in zip(scores, points, strict=True)]
+    called = [
+        s.values >= cut_of(point) for s, point in zip(scores, points, strict=True)
+    ]
     if kind == "multilabel":
         return np.column_stack(called).view(np.uint8)
     return (called[0] if pos else ~called[0]).view(np.uint8)
@@ -117,7 +114,7 @@ def margins(
     """Return (rows, tasks) of finite margins, positive exactly at or above each cut."""
     columns = np.empty((len(points), len(scores[0].values)))
     for margin, (values, scale), point in zip(columns, scores, points, strict=True):
-        cut = _cut(point)
+        cut = cut_of(point)
         if kind == "multiclass" and scale == "probability":
             # Classes compete, and only in log-odds can a rare one's margin be large.
             np.subtract(_logit(values), _logit(cut), out=margin)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
-from ..curve import Floats, ScoredRows, check_amounts
+from ..curve import Floats, OperatingPoint, ScoredRows, check_amounts
 from ._data import check_length
 from ._model_fit import held_out_scores
 from ._scores import Scores, is_tuner
-from ._target import Target, check_target
+from ._target import Target, check_target, per_task
 from ._wrappers import layers, transform_through
 
 
@@ -103,6 +103,12 @@ def predict_held_out(
             )
     predicted = None if codes is None else replace(target, codes=codes)
     return HeldOut(target, predicted, scores, weights)
+
+
+def own_points(model: Any) -> tuple[OperatingPoint, ...]:
+    """Return the points that a model predicts with, if it is or wraps a tuner."""
+    inner = layers(model)[-1]
+    return per_task(inner.operating_point_) if is_tuner(inner) else ()
 
 
 def _named_as_in_fit(target: Target, names: tuple[Any, ...]) -> Target:

@@ -10,8 +10,15 @@ from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._public import public
-from ..curve import Floats, auc_of_rows, get_metric
-from ..selection import Cost, Criterion, check_criterion, expected_cost
+from ..curve import Floats, auc_of_rows
+from ..selection import (
+    Cost,
+    Criterion,
+    check_criterion,
+    criterion_value,
+    expected_cost,
+    greater_is_better,
+)
 from ._data import read_row_costs
 from ._decisions import check_prevalence_fits
 from ._held_out import HeldOut, predict_held_out
@@ -61,7 +68,7 @@ class Scorer:
         values = {}
         for metric in self.metrics:
             value = _macro_average(metric, held_out, X)
-            values[metric_name(metric)] = value if greater_is_better(metric) else -value
+            values[metric_name(metric)] = -value if score_is_negated(metric) else value
         return values if len(values) > 1 else values.popitem()[1]
 
     def get_metadata_routing(self) -> MetadataRequest:
@@ -119,11 +126,9 @@ def metric_name(metric: Criterion) -> str:
     return "cost" if isinstance(metric, Cost) else getattr(metric, "__name__", "custom")
 
 
-def greater_is_better(metric: Criterion) -> bool:
-    """Say which way a metric points."""
-    if isinstance(metric, str):
-        return _is_auc(metric) or get_metric(metric).greater_is_better
-    return not isinstance(metric, Cost)
+def score_is_negated(metric: Criterion) -> bool:
+    """Say whether lower is better, so that a scorer returns minus the value."""
+    return not (_is_auc(metric) or greater_is_better(metric))
 
 
 def _macro_average(metric: Criterion, held_out: HeldOut, X: Any) -> float:
@@ -155,16 +160,13 @@ def _measure(
         return auc_of_rows(rows) if both_classes else np.nan
     cells = held_out.cells(task)
     tp, fp, tn, fn = np.array([[held_out.total(c)] for c in cells.values()], np.float64)
-    if isinstance(metric, Cost):
-        errors = (held_out.total(cells[e], costs.get(e)) for e in ("fp", "fn"))
-        false_positives, false_negatives = errors
-        value = expected_cost(
-            metric, false_positives, false_negatives, fp + tn, tp + fn
-        )
-    elif isinstance(metric, str):
-        value = get_metric(metric)(tp, fp, tn, fn)
-        if metric in ("precision", "npv"):
-            value = np.nan_to_num(value)
+    if costs and isinstance(metric, Cost):
+        paid = {
+            error: held_out.total(cells[error], costs.get(error))
+            for error in ("fp", "fn")
+        }
+        value = expected_cost(metric, paid["fp"], paid["fn"], fp + tn, tp + fn)
     else:
-        value = metric(tp, fp, tn, fn)
-    return float(np.asarray(value).item())
+        value = criterion_value(metric, tp, fp, tn, fn)
+    undefined_is_zero = metric in ("precision", "npv")
+    return (np.nan_to_num(value) if undefined_is_zero else value).item()

@@ -8,7 +8,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import indexable
 
-from ..curve import Floats, as_vector, check_amounts, weighting_of
+from ..curve import Floats, Weighting, as_vector, check_amounts, weighting_of
 from ..selection import InfeasibleConstraintError, Rule
 from ._data import check_length, read_row_costs, take_rows
 from ._folds import Rows, check_cv_kind, make_folds
@@ -32,7 +32,7 @@ def gather_evidence(
     """Score every row with a model that was not trained on it."""
     n_rows = len(target)
     frozen = isinstance(model, FrozenEstimator)
-    check_model(model)
+    _check_model(model)
     check_cv_kind(tuner.cv)
     if type(X) is not np.ndarray:
         (X,) = indexable(X)
@@ -48,7 +48,7 @@ def gather_evidence(
     may_repeat = False
     if frozen:
         tests = [np.arange(n_rows) if used is None else used]
-        _check_guarantee(rule, target, tests[0], weights, "")
+        _check_guarantee(rule, target, tests[0], weights, frozen)
         scored_X = X if used is None else take_rows(X, used)
         fold_scores = [held_out_scores(model, scored_X, target)]
     elif out_of_bag:
@@ -68,7 +68,7 @@ def gather_evidence(
             folds.tests,
             len(folds.rounds) > 1 or folds.trains[0] is not None,
         )
-        _check_guarantee(rule, target, tests[0], weights, MORE_TUNING_ROWS)
+        _check_guarantee(rule, target, tests[0], weights, frozen)
         if kernel_applies(model, X, params, weights):
             model, fold_scores = kernel_scores(
                 model, X, target, folds, params.get("sample_weight"), tuner.verbose
@@ -80,13 +80,7 @@ def gather_evidence(
     return pool_scores(model, X, target, tests, fold_scores, weights, costs, may_repeat)
 
 
-MORE_TUNING_ROWS = (
-    " With confidence_level only the first split's test rows are used for tuning; cv=2 "
-    "gives more of them, and a FrozenEstimator uses all."
-)
-
-
-def check_model(model: Any) -> None:
+def _check_model(model: Any) -> None:
     """Refuse what is not an instance of a classifier."""
     if type(model) is not GaussianNB and (
         isinstance(model, type) or not hasattr(model, "fit") or not is_classifier(model)
@@ -136,16 +130,34 @@ def _refuse_combinations(
 
 
 def _check_guarantee(
-    rule: Rule, target: Target, test: Rows, weights: Floats | None, hint: str
+    rule: Rule, target: Target, test: Rows, weights: Floats | None, frozen: bool
 ) -> None:
     """Refuse, before anything is trained, rows that cannot carry the guarantee."""
     if rule.guarantee is None:
         return
-    weighting = weighting_of(weights)
     for task, name in enumerate(target.names):
         n_positive = int(np.count_nonzero(target.positive(task)[test]))
-        try:
-            rule.guarantee.check_rows(n_positive, len(test) - n_positive, weighting)
-        except InfeasibleConstraintError as error:
-            about = describe_task(target.kind, name)
-            raise InfeasibleConstraintError(f"{about}{error}{hint}") from None
+        sizes = n_positive, len(test) - n_positive
+        about = describe_task(target.kind, name)
+        check_guarantee_rows(rule, sizes, weighting_of(weights), frozen, about)
+
+
+def check_guarantee_rows(
+    rule: Rule,
+    sizes: tuple[int, int],
+    weighting: Weighting,
+    frozen: bool,
+    about: str = "",
+) -> None:
+    """Check the numbers of positive and negative tuning rows against any guarantee."""
+    try:
+        if rule.guarantee is not None:
+            rule.guarantee.check_rows(*sizes, weighting)
+    except InfeasibleConstraintError as error:
+        hint = (
+            " With confidence_level only the first split's test rows are used for "
+            "tuning; cv=2 gives more of them, and a FrozenEstimator uses all."
+        )
+        raise InfeasibleConstraintError(
+            f"{about}{error}{'' if frozen else hint}"
+        ) from None

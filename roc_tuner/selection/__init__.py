@@ -2,7 +2,7 @@
 
 from ._constraints import InfeasibleConstraintError
 from ._cost import Cost, expected_cost, row_costs_of
-from ._criteria import Criterion, check_criterion, merit
+from ._criteria import Criterion, check_criterion, criterion_value, greater_is_better
 from ._rule import Rule, select_threshold
 
 __all__ = [
@@ -11,8 +11,9 @@ __all__ = [
     "InfeasibleConstraintError",
     "Rule",
     "check_criterion",
+    "criterion_value",
     "expected_cost",
-    "merit",
+    "greater_is_better",
     "row_costs_of",
     "select_threshold",
 ]

@@ -17,12 +17,29 @@ def check_criterion(criterion: object) -> None:
     if isinstance(criterion, str):
         get_metric(criterion)
     elif callable(criterion):
-        _call(criterion, np.array([0, 4, 7, 8, 9]), np.array([0, 1, 3, 6, 11]))
+        tp, fp = np.array([[0, 4, 7, 8, 9], [0, 1, 3, 6, 11]])
+        _call(criterion, *four_counts(tp, fp))
     elif not isinstance(criterion, Cost):
         raise ValueError(
             "criterion must be a metric name, a Cost or a function f(tp, fp, tn, fn), "
             f"got {criterion!r}."
         )
+
+
+def greater_is_better(criterion: Criterion) -> bool:
+    """Say which way a criterion points."""
+    if isinstance(criterion, str):
+        return get_metric(criterion).greater_is_better
+    return not isinstance(criterion, Cost)
+
+
+def criterion_value(criterion: Criterion, tp: Any, fp: Any, tn: Any, fn: Any) -> Floats:
+    """Evaluate a criterion as it is, never negated, on arrays of float counts."""
+    if isinstance(criterion, str):
+        return get_metric(criterion)(tp, fp, tn, fn)
+    if isinstance(criterion, Cost):
+        return expected_cost(criterion, fp, fn, fp + tn, tp + fn)
+    return _call(criterion, tp, fp, tn, fn)
 
 
 def merit(
@@ -41,13 +58,13 @@ def merit(
         return over_points(
             lambda tp, fp, tn, fn: -expected_cost(criterion, fp, fn, *sizes), tp, fp
         )
-    return _call(criterion, tp, fp)
+    return _call(criterion, *four_counts(tp, fp))
 
 
-def _call(function: Formula, tp: NDArray[Any], fp: NDArray[Any]) -> Floats:
+def _call(function: Formula, tp: NDArray[Any], *others: NDArray[Any]) -> Floats:
     try:
         with np.errstate(invalid="ignore", divide="ignore"):
-            values = np.array(function(*four_counts(tp, fp)), dtype=np.float64)
+            values = np.array(function(tp, *others), dtype=np.float64)
     except Exception as error:
         error.add_note(
             "A criterion is called as f(tp, fp, tn, fn) on four arrays of counts, "

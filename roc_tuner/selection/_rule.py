@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Floats, OperatingPoint, RocCurve, point_at
+from ..curve import Floats, OperatingPoint, RocCurve, check_curve, point_at
 from ._blocks import ROUNDING
 from ._constraints import Constraint, check_constraints, meets, refuse
 from ._cost import row_costs_of
@@ -145,10 +145,6 @@ def select_threshold(
     >>> select_threshold(curve, at_least={"recall": 0.9}).threshold
     1.5
     """
-    if not isinstance(curve, RocCurve):
-        raise TypeError(
-            f"curve must be a RocCurve, got a {type(curve).__name__}; build one with "
-            "RocCurve.from_predictions, or pass a classifier's roc_curve_."
-        )
+    check_curve(curve)
     rule = Rule.check(criterion, at_least, at_most, confidence_level, smooth)
     return point_at(curve, rule.choose(curve))

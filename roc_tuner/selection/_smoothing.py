@@ -15,7 +15,7 @@ from scipy.special import expit, ndtr, ndtri
 from ..curve import Floats, RocCurve
 
 # In spreads of the classes' overlap. Chosen by simulation; see benchmarks/smoothing.py.
-_BANDWIDTH = 2.25
+_BANDWIDTH = 1.8
 # Bin edges across the overlap (0 to 1), and more coarsely beyond it.
 _EDGES = np.r_[
     np.linspace(-0.5, 0, 9)[:-1], np.linspace(0, 1, 41), np.linspace(1, 1.5, 9)[1:]

@@ -1,0 +1,185 @@
+"""Speed cases that start from features."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from sklearn import metrics
+from sklearn import model_selection as ms
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.multioutput import MultiOutputClassifier
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import roc_tuner as rt
+
+from .timing import Case, feature_rows
+
+Tuner, TheirTuner = rt.ThresholdTunedClassifier, ms.TunedThresholdClassifierCV
+THEIRS, PLAIN = "TunedThresholdClassifierCV", "GaussianNB.fit"
+
+
+def default_fit(n):
+    X, y = feature_rows(n, 30 if n == 600 else 20)
+    ours = partial(Tuner().fit, X, y)
+    if n <= 1e6:
+        peers = {THEIRS: partial(TheirTuner(GaussianNB()).fit, X, y)}
+        yield Case("default fit", n, ours, peers, {600: 200, 10**5: 70, 10**6: 100}[n])
+    peers = {PLAIN: partial(GaussianNB().fit, X, y)}
+    yield Case("default fit", n, ours, peers, {600: 1, 10**6: 2}.get(n, 1.5))
+
+
+def input_forms(n):
+    X, y = feature_rows(n)
+    forms = {
+        "pandas": lambda: (pd.DataFrame(X).add_prefix("x"), pd.Series(y)),
+        "polars": lambda: (pl.DataFrame(X), pl.Series(y)),
+        "float32": lambda: (X.astype(np.float32), y),
+        "Fortran order": lambda: (np.asfortranarray(X), y),
+        "string labels": lambda: (X, np.array(["no", "yes"], dtype=object)[y]),
+        "weights": lambda: (X, y, np.random.default_rng(1).random(n)),
+    }
+    if n <= 1e5:
+        forms["1,000 columns"] = lambda: feature_rows(n, 1000)
+    for name, make in forms.items():
+        rows = make()
+        peers = {PLAIN: partial(GaussianNB().fit, *rows)}
+        yield Case(f"default fit, {name}", n, partial(Tuner().fit, *rows), peers, 1.2)
+
+
+def splits(n):
+    X, y = feature_rows(n)
+    groups = np.random.default_rng(1).integers(0, n // 10, n)
+    splitters = {
+        "shuffled folds": (ms.StratifiedKFold(shuffle=True, random_state=0), 1, None),
+        "3 repeats": (ms.RepeatedStratifiedKFold(n_repeats=3, random_state=0), 3, None),
+        "groups": (ms.GroupKFold(), 1, groups),
+    }
+    for name, (splitter, repeats, groups) in splitters.items():
+        # The splitter's own time is not ours, so its splits are made beforehand.
+        ours = partial(
+            Tuner(cv=list(splitter.split(X, y, groups))).fit, X, y, groups=groups
+        )
+        peers = {
+            f"{PLAIN} per repeat": lambda k=repeats: [
+                GaussianNB().fit(X, y) for _ in range(k)
+            ]
+        }
+        yield Case(f"default fit, {name}", n, ours, peers, 1.2)
+
+
+def by_hand(model, X, y, curves=False):
+    """Do what a user would without a tuner: score out of fold, then refit."""
+    proba = ms.cross_val_predict(model, X, y, method="predict_proba")
+    for column in range(proba.shape[1] * curves):
+        metrics.roc_curve(y == column, proba[:, column])
+    model.fit(X, y)
+
+
+def other_fits(n):
+    X, y = feature_rows(n)
+    peers = {"cross_val_predict, fit": partial(by_hand, LogisticRegression(), X, y)}
+    ours = partial(Tuner(LogisticRegression()).fit, X, y)
+    yield Case("fit around LogisticRegression", n, ours, peers, 1 / 1.05)
+    ours, theirs = (
+        make_pipeline(StandardScaler(), t) for t in (Tuner(), TheirTuner(GaussianNB()))
+    )
+    yield Case(
+        "default fit in a Pipeline",
+        n,
+        partial(ours.fit, X, y),
+        {THEIRS: partial(theirs.fit, X, y)},
+    )
+
+    X, y = feature_rows(n, n_classes=10)
+    peers = {
+        "cross_val_predict, roc_curve, fit": partial(by_hand, GaussianNB(), X, y, True)
+    }
+    yield Case("default fit, 10 classes", n, partial(Tuner().fit, X, y), peers, 5)
+    Y = y[:, np.newaxis] % [2, 3, 4] == 0
+    peers = {THEIRS: partial(MultiOutputClassifier(TheirTuner(GaussianNB())).fit, X, Y)}
+    yield Case("default fit, 3 labels", n, partial(Tuner().fit, X, Y), peers)
+
+
+def predictions(n):
+    X, y = feature_rows(max(n, 1000))
+    models = {"GaussianNB": GaussianNB(), "LogisticRegression": LogisticRegression()}
+    for form, data in (("array", X), ("pandas", pd.DataFrame(X).add_prefix("x"))):
+        for name, model in models.items():
+            clf, rows = Tuner(model).fit(data[: 10**5], y[: 10**5]), data[:n]
+            peers = {f"{name}.predict": partial(clf.estimator_.predict, rows)}
+            target = 1 if n == 1 else 5 if name == "GaussianNB" and n >= 1e5 else None
+            yield Case(
+                f"predict, {name}, {form}", n, partial(clf.predict, rows), peers, target
+            )
+
+
+def judging(n):
+    X, y = feature_rows(n)
+    clf = Tuner().fit(X, y)
+    model = clf.estimator_
+    theirs = metrics.check_scoring(model, {"auc": "roc_auc", "f1": "f1"})
+    ours = partial(rt.scorer("auc", "f1"), clf, X, y)
+    yield Case(
+        "scorer, auc and f1", n, ours, {"scikit-learn's": partial(theirs, model, X, y)}
+    )
+
+    def report():
+        metrics.classification_report(y, model.predict(X))
+        metrics.roc_auc_score(y, model.predict_proba(X)[:, 1])
+
+    ours = lambda: str(rt.evaluate(clf, X, y))  # noqa: E731
+    yield Case("evaluate, printed", n, ours, {"classification_report, AUC": report})
+    peers = {PLAIN: partial(GaussianNB().fit, X, y)}
+    yield Case(
+        "retune, compact", n, lambda: clf.retune(criterion="f1").compact(), peers
+    )
+
+
+def searches(n):
+    X, y = feature_rows(n)
+    grid = {"estimator__var_smoothing": [1e-9, 1e-6, 1e-3]}
+    ours = ms.GridSearchCV(Tuner(), grid, scoring=rt.scorer("balanced_accuracy"))
+    theirs = ms.GridSearchCV(
+        TheirTuner(GaussianNB()), grid, scoring="balanced_accuracy"
+    )
+    yield Case(
+        "GridSearchCV",
+        n,
+        partial(ours.fit, X, y),
+        {THEIRS: partial(theirs.fit, X, y)},
+        120,
+    )
+
+    models = {"bayes": GaussianNB(), "logistic": LogisticRegression()}
+    peers = {
+        THEIRS: lambda: [
+            ms.cross_validate(TheirTuner(m), X, y, scoring="roc_auc")
+            for m in models.values()
+        ]
+    }
+    yield Case("compare_models", n, partial(rt.compare_models, models, X, y), peers)
+
+
+def workers(n):
+    X, y = feature_rows(n)
+    one, two = (
+        partial(Tuner(RandomForestClassifier(), n_jobs=k).fit, X, y) for k in (1, 2)
+    )
+    two()  # Starting the workers is paid once per program.
+    yield Case("fit around a forest, n_jobs=2", n, two, {"n_jobs=1": one}, 1.6)
+
+
+GROUPS = {
+    "fit": (default_fit, [600, 10**5, 10**6, 10**7]),
+    "forms": (input_forms, [10**3, 10**5, 10**7]),
+    "splits": (splits, [10**3, 10**5, 10**7]),
+    "other-fits": (other_fits, [10**3, 10**5]),
+    "predict": (predictions, [1, 10**3, 10**5, 10**7]),
+    "judging": (judging, [10**3, 10**5, 10**7]),
+    "searches": (searches, [3000]),
+    "workers": (workers, [3000]),
+}

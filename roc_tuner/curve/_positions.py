@@ -1,0 +1,30 @@
+"""Finding points on a long curve by bisection, without a pass over it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._inputs import Floats
+
+
+def positions_at(cuts: Floats, thresholds: Any) -> Any:
+    """Return the position of the point that each threshold gives."""
+    return len(cuts) - 1 - cuts[::-1].searchsorted(thresholds)
+
+
+def spread_positions(
+    tp: NDArray[Any], fp: NDArray[Any], n_levels: int
+) -> NDArray[np.intp]:
+    """Pick at most ``4 * n_levels`` points at both classes' quantiles, with the ends.
+
+    Two picked points are neighbours on the curve, or else neither class moves by more
+    than ``1 / n_levels`` of its total between them.
+    """
+    picked = [np.array([0, 1, len(tp) - 1])]
+    for column in (tp, fp):
+        levels = np.arange(1, n_levels) / n_levels * column[-1]
+        # In the column's own type, or numpy would convert the whole column.
+        crossings = column.searchsorted(levels.astype(column.dtype), side="right")
+        picked += [crossings - 1, crossings.clip(max=len(tp) - 1)]
+    return np.unique(np.concatenate(picked))

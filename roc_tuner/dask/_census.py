@@ -1,0 +1,108 @@
+"""The first pass: which labels there are, and where each class's rows lie."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, get_args
+
+import dask
+import numpy as np
+from numpy.typing import NDArray
+
+from ..curve import (
+    Floats,
+    Weighting,
+    check_amounts,
+    check_class_weights,
+    encode_labels,
+    positive_index,
+    weighting_of,
+)
+from ..estimator import Target, rows_by_class
+from ._partitions import Partition
+
+
+@dataclass(frozen=True)
+class Census:
+    """The two classes of all partitions together. Only rows of some weight count."""
+
+    name: str
+    classes: NDArray[Any]
+    pos_index: int
+    weighting: Weighting
+    # Rows per partition and class.
+    sizes: NDArray[np.int64]
+    # Per class, the (partition, row) at which it first appears.
+    first_rows: list[tuple[int, int]]
+
+    def target(self, codes: NDArray[Any] | None = None) -> Target:
+        """Describe the labels as the in-memory code does, with some rows or none."""
+        codes = np.empty(0, np.uint8) if codes is None else codes
+        names = (self.classes.tolist()[self.pos_index],)
+        return Target("binary", self.classes, codes, names, self.pos_index)
+
+    def read(self, partition: Partition) -> tuple[Target, Floats | None, Any]:
+        """Return a partition's labels, its weights and its rows of some weight."""
+        found, codes, weights, used = _read(partition, self.name)
+        if found[0] != self.classes[0]:  # It holds only the greater label.
+            codes = codes + 1
+        return self.target(codes), None if self.weighting == "none" else weights, used
+
+
+def _read(partition: Partition, name: str) -> tuple[Any, Any, Floats | None, Any]:
+    classes, codes = encode_labels(partition.y, name)
+    if partition.weights is None:
+        return classes, codes, None, slice(None)
+    weights = check_amounts(partition.weights, "sample_weight", len(codes))
+    return (
+        classes,
+        codes,
+        weights,
+        slice(None) if weights.all() else weights.nonzero()[0],
+    )
+
+
+class _Tally(NamedTuple):
+    classes: NDArray[Any]
+    sizes: list[int]
+    first_rows: list[int]
+    weighting: Weighting
+    weight: float
+
+
+def _tally(partition: Partition, name: str) -> _Tally | None:
+    if not partition.y.shape[0]:
+        return None
+    classes, codes, weights, used = _read(partition, name)
+    if len(classes) > 2:
+        positive_index(classes, None, name)
+    rows = rows_by_class(codes[used], len(classes))
+    first_rows = [int(each[0]) if len(each) else -1 for each in rows]
+    weight = 0.0 if weights is None else float(weights.sum())
+    return _Tally(
+        classes, list(map(len, rows)), first_rows, weighting_of(weights), weight
+    )
+
+
+def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
+    """Check the labels and weights, with the errors that data in memory would get."""
+    results = dask.compute(*(dask.delayed(_tally)(part, name) for part in partitions))
+    tallies = {index: tally for index, tally in enumerate(results) if tally is not None}
+    found = [tally.classes for tally in tallies.values()]
+    classes, _ = encode_labels(np.concatenate(found) if found else [], name)
+    pos_index = positive_index(classes, pos_label, name)
+    check_amounts([t.weight for t in tallies.values()], "sample_weight", len(tallies))
+
+    sizes = np.zeros((len(partitions), 2), dtype=np.int64)
+    first_rows = np.zeros_like(sizes)
+    for index, tally in tallies.items():
+        codes = classes.searchsorted(tally.classes)
+        sizes[index, codes], first_rows[index, codes] = tally.sizes, tally.first_rows
+    check_class_weights(classes.tolist(), sizes.sum(axis=0))
+    starts = (sizes > 0).argmax(axis=0).tolist()
+    return Census(
+        name,
+        classes,
+        pos_index,
+        max((t.weighting for t in tallies.values()), key=get_args(Weighting).index),
+        sizes,
+        [(start, int(first_rows[start, code])) for code, start in enumerate(starts)],
+    )

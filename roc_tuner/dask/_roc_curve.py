@@ -1,0 +1,61 @@
+"""The ROC curve of scores that are spread over a cluster."""
+
+from typing import Any
+
+import dask
+
+from ..curve import RocCurve, ScoredRows, check_numbers
+from ._census import Census, take_census
+from ._counting import ScoredFold, check_max_points, count_partitions
+from ._partitions import Partition, aligned_partitions, shared
+
+
+def roc_curve(
+    y_true: Any,
+    y_score: Any,
+    *,
+    sample_weight: Any = None,
+    pos_label: object = None,
+    max_points: int = 100_000,
+) -> RocCurve:
+    """Compute a ROC curve in three passes, without gathering the rows in one process.
+
+    Parameters
+    ----------
+    y_true, y_score : Dask array or Series
+        They are computed once per pass, and must give the same rows each time.
+    sample_weight : Dask array or Series, optional
+    pos_label : label, optional
+        The positive class; by default the greater label.
+    max_points : int, default=100_000
+        With more thresholds than this, only some at both classes' quantiles are kept
+        and the curve is ``thinned``. The counts at each are exact either way.
+
+    Returns
+    -------
+    RocCurve
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> y, scores = da.from_array([0, 0, 1, 1], 2), da.from_array([1, 3, 2, 4], 2)
+    >>> roc_curve(y, scores).auc
+    0.75
+    """
+    check_max_points(max_points)
+    partitions = aligned_partitions(
+        y_true, y_score, sample_weight, ("y_true", "y_score")
+    )
+    census = take_census(partitions, "y_true", pos_label)
+    task, graph_census = dask.delayed(_scored), shared(census)
+    scored = [task(partition, graph_census) for partition in partitions]
+    return count_partitions(scored, census, max_points)[0]
+
+
+def _scored(partition: Partition, census: Census) -> list[ScoredFold]:
+    if not partition.y.shape[0]:
+        return []
+    target, weights, used = census.read(partition)
+    scores = check_numbers(partition.data, "y_score", len(target))
+    rows = ScoredRows(target.positive(0), scores, weights).take(used)
+    return [ScoredFold(0, rows, "score", {})] if len(rows.scores) else []

@@ -1,0 +1,107 @@
+"""Running a fitted classifier on held-out rows."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..curve import OperatingPoint, RocCurve, build_curve, cut_of, point_at
+from ..estimator import HeldOut, describe_task, one_or_all, own_points, predict_held_out
+from ._report import Report
+
+
+def evaluate(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    *,
+    sample_weight: ArrayLike | None = None,
+    pos_label: object = None,
+) -> Report:
+    """Report on any fitted classifier, tuned or not, on rows that it has not seen.
+
+    Parameters
+    ----------
+    estimator : fitted classifier
+        Its own ``predict`` gives the counts; no threshold is chosen here.
+    X, y
+        Held-out rows, which must include every class.
+    sample_weight : array-like of shape (n_rows,), optional
+        Whole numbers count as repeated rows. With other weights there are no
+        intervals, and the report says so.
+    pos_label : label, optional
+        By default the model's ``pos_label_``, or else the greater label.
+
+    Returns
+    -------
+    Report
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> clf = ThresholdTunedClassifier(pos_label=0).fit(X[::2], y[::2])
+    >>> round(evaluate(clf, X[1::2], y[1::2]).auc, 2)
+    0.98
+    """
+    held_out = predict_held_out(estimator, X, y, sample_weight, pos_label)
+    target = held_out.target
+    assert held_out.scores is not None
+    tuned = own_points(estimator)
+    curves, points = [], []
+    for task, name in enumerate(target.names):
+        rows, labels = held_out.rows(task), target.labels(task)
+        if rows.positive.all() or not rows.positive.any():
+            raise ValueError(
+                f"{describe_task(target.kind, name)}The rows hold only one class, "
+                f"{labels[int(rows.positive[0])]!r}; a report needs two."
+            )
+        curves.append(build_curve(rows, labels, held_out.scores[task].scale))
+        counts = {k: held_out.total(cell) for k, cell in held_out.cells(task).items()}
+        cuts = _likely_cuts(curves[-1], tuned[task] if tuned else None)
+        points.append(_own_point(curves[-1], counts, cuts, target.kind != "multiclass"))
+
+    if target.kind == "multiclass":
+        matrix = _class_by_class(held_out)
+    else:
+        matrix = one_or_all([point.confusion_matrix for point in points], np.array)
+    names = target.labels(0) if target.kind == "binary" else target.names
+    return Report(one_or_all(curves, tuple), one_or_all(points, tuple), matrix, names)
+
+
+def _likely_cuts(curve: RocCurve, tuned: OperatingPoint | None) -> list[float]:
+    """List where the model may be cutting: as tuned (for either class), or by habit."""
+    even = 0.5 if curve.scale == "probability" else 0.0
+    cuts = [even] if tuned is None else [cut_of(tuned), 2 * even - cut_of(tuned)]
+    # A model may call a score that lies on the cut negative.
+    return cuts + [math.nextafter(cut, math.inf) for cut in cuts]
+
+
+def _own_point(
+    curve: RocCurve, counts: dict[str, float], cuts: list[float], has_cut: bool
+) -> OperatingPoint:
+    """Give the model's own counts the threshold that yields them, if one does."""
+    if curve.weighting == "none":
+        counts = {name: int(count) for name, count in counts.items()}
+    slack = 1e-12 * (curve.n_positive + curve.n_negative)
+
+    def matches(point: OperatingPoint) -> bool:
+        return abs(point.tp - counts["tp"]) + abs(point.fp - counts["fp"]) <= slack
+
+    if has_cut:
+        exact = curve.log_odds is not None
+        candidates = [curve.at(log_odds=c) if exact else curve.at(c) for c in cuts]
+        index = (curve.tp + curve.fp).searchsorted(counts["tp"] + counts["fp"] - slack)
+        candidates.append(point_at(curve, min(int(index), len(curve.tp) - 1)))
+        for point in filter(matches, candidates):
+            return replace(point, **counts)  # type: ignore[arg-type]
+    return OperatingPoint(math.nan, (math.nan, math.nan), None, **counts)
+
+
+def _class_by_class(held_out: HeldOut) -> NDArray[Any]:
+    assert held_out.predicted is not None
+    size = len(held_out.target.classes)
+    cells = held_out.target.codes.astype(np.intp) * size + held_out.predicted.codes
+    return np.bincount(cells, held_out.weights, size**2).reshape(size, size)

@@ -1,0 +1,157 @@
+"""A fitted classifier on held-out rows: counts, metrics and their uncertainty."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._public import ReadOnlyArrays, public
+from .._tables import Rows, Tabular, format_count
+from ..curve import METRICS, OperatingPoint, RocCurve, confusion_rows
+from ..estimator import one_or_all, per_task
+from ..inference import auc_interval, obstacle, wilson_interval
+
+_LEVEL = 0.95
+# The metrics that are a share of some rows, and which counts make up those rows.
+_SHARES_OF = {
+    "tpr": ("tp", "fn"),
+    "fpr": ("fp", "tn"),
+    "specificity": ("fp", "tn"),
+    "fnr": ("tp", "fn"),
+    "precision": ("tp", "fp"),
+    "npv": ("tn", "fn"),
+    "accuracy": ("tp", "fp", "tn", "fn"),
+    "alert_rate": ("tp", "fp", "tn", "fn"),
+}
+
+
+@public
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Tabular, ReadOnlyArrays):
+    """The result of `evaluate`. With several classes or labels, fields are per each.
+
+    Attributes
+    ----------
+    roc_curve : RocCurve, or a tuple of them
+    operating_point : OperatingPoint, or a tuple of them
+        The counts of the model's own ``predict``. The threshold is NaN where no cut on
+        the curve's scores gives those counts, as when classes compete.
+    confusion_matrix : ndarray
+        True classes down and predicted ones across, in the order of ``labels``. For
+        several labels, one ``[[tn, fp], [fn, tp]]`` per label.
+    labels : tuple
+        With two classes, the negative one and then the positive one.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> model = GaussianNB().fit([[0], [1], [4], [5]], ["no", "no", "yes", "yes"])
+    >>> report = evaluate(model, [[0], [3], [2], [9]], ["no", "no", "yes", "yes"])
+    >>> report.auc, report.confusion_matrix.tolist()
+    (0.75, [[1, 1], [1, 1]])
+    """
+
+    roc_curve: Any
+    operating_point: Any
+    confusion_matrix: NDArray[Any]
+    labels: tuple[Any, ...]
+
+    @property
+    def auc(self) -> Any:
+        """The area under the curve, or an array of them."""
+        return one_or_all([curve.auc for curve in per_task(self.roc_curve)], np.array)
+
+    @property
+    def auc_interval(self) -> Any:
+        """The AUC's adjusted 95% `Interval`, or a tuple of them."""
+        return one_or_all(list(map(auc_interval, per_task(self.roc_curve))), tuple)
+
+    def table(self) -> dict[str, NDArray[Any]]:
+        """Return ``metric``, ``value``, ``low`` and ``high`` as ``DataFrame`` columns.
+
+        The bounds are 95% intervals for the AUC and for each share of rows, else NaN.
+        Several classes or labels add a ``label`` column, and rows for their average.
+        """
+        parts = self._parts()
+        values = np.concatenate(parts)
+        columns = {"metric": np.tile(_ROW_NAMES, len(parts))}
+        columns |= dict(zip(("value", "low", "high"), values.T, strict=True))
+        if len(parts) == 1:
+            return columns
+        names = [*map(str, self.labels), _AVERAGE]
+        return {"label": np.repeat(names, len(_ROW_NAMES)), **columns}
+
+    def _parts(self) -> list[NDArray[Any]]:
+        pairs = zip(
+            per_task(self.roc_curve), per_task(self.operating_point), strict=True
+        )
+        parts = [_measure(curve, point) for curve, point in pairs]
+        if len(parts) > 1:
+            # As in the scorers, an undefined precision or NPV counts as 0.
+            average = np.full_like(parts[0], np.nan)
+            average[:, 0] = np.nan_to_num(parts)[:, :, 0].mean(axis=0)
+            parts.append(average)
+        return parts
+
+    def _blocks(self) -> list[str | Rows]:
+        curves, parts = per_task(self.roc_curve), self._parts()
+        first = curves[0]
+        total = format_count(first.n_positive + first.n_negative)
+        size = f"{total} rows" if first.weighting == "none" else f"total weight {total}"
+        blocks: list[str | Rows]
+        if len(curves) == 1:
+            cut = self.operating_point
+            at = "" if math.isnan(cut.threshold) else f", {cut._cut_text()}"
+            blocks = [
+                f"Held-out report: {size}, positive class {self.labels[1]}{at}",
+                confusion_rows(self.confusion_matrix, self.labels),
+                [
+                    ["metric", "value", "95% interval"],
+                    *map(_with_interval, _ROW_NAMES, parts[0]),
+                ],
+            ]
+        else:
+            blocks = [f"Held-out report: {size}; each is judged against the rest"]
+            if self.confusion_matrix.ndim == 2:
+                blocks.append(confusion_rows(self.confusion_matrix, self.labels))
+            blocks.append(_summary([*map(str, self.labels), _AVERAGE], parts))
+        reasons = (obstacle(c.weighting, c.n_positive, c.n_negative) for c in curves)
+        return blocks + list(dict.fromkeys(filter(None, reasons)))
+
+
+_ROW_NAMES = ["auc", *METRICS]
+_AVERAGE = "macro average"
+
+
+def _measure(curve: RocCurve, point: OperatingPoint) -> NDArray[Any]:
+    """Return (value, low, high) for the AUC and for each metric."""
+    rows = np.full((len(_ROW_NAMES), 3), np.nan)
+    rows[:, 0] = [curve.auc, *map(point.metric, METRICS)]
+    if obstacle(curve.weighting, curve.n_positive, curve.n_negative):
+        return rows
+    intervals = {"auc": auc_interval(curve, confidence_level=_LEVEL)}
+    for name, counts in _SHARES_OF.items():
+        if n_rows := sum(getattr(point, count) for count in counts):
+            intervals[name] = wilson_interval(point.metric(name), n_rows, _LEVEL)
+    for name, interval in intervals.items():
+        rows[_ROW_NAMES.index(name), 1:] = interval.low, interval.high
+    return rows
+
+
+def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
+    value, low, high = row
+    return [name, f"{value:.4f}", "" if np.isnan(low) else f"{low:.4f} to {high:.4f}"]
+
+
+def _summary(names: list[str], parts: list[NDArray[Any]]) -> Rows:
+    shown = ["tpr", "fpr", "precision", "f1"]
+    return [
+        ["", "auc", "95% interval", *shown],
+        *(
+            _with_interval(name, part[0])
+            + [f"{part[_ROW_NAMES.index(metric), 0]:.4f}" for metric in shown]
+            for name, part in zip(names, parts, strict=True)
+        ),
+    ]

@@ -1,0 +1,21 @@
+"""Curve -> uncertainty. The names here serve the layers above."""
+
+from ._auc_interval import auc_interval
+from ._band import RocBand, roc_band
+from ._compare_auc import AucComparison, compare_auc, standardise
+from ._interval import Interval, obstacle, wilson_interval
+from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
+
+__all__ = [
+    "AucComparison",
+    "Interval",
+    "RocBand",
+    "ThresholdBootstrap",
+    "auc_interval",
+    "bootstrap_threshold",
+    "compare_auc",
+    "obstacle",
+    "roc_band",
+    "standardise",
+    "wilson_interval",
+]

@@ -1,0 +1,144 @@
+"""DeLong's paired test of two AUCs on the same rows."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import ndtr
+
+from .._public import public
+from ..curve import (
+    check_binary_labels,
+    check_level,
+    check_numbers,
+    running_total,
+    sort_order,
+)
+from ._interval import Interval, critical_value, obstacle
+
+
+@public
+@dataclass(frozen=True)
+class AucComparison:
+    """The result of `compare_auc`.
+
+    Attributes
+    ----------
+    auc_a, auc_b : float
+    difference : float
+        ``auc_a - auc_b``.
+    statistic : float
+        The difference over its standard error.
+    pvalue : float
+        Two-sided.
+    interval : Interval
+        For the difference.
+
+    Examples
+    --------
+    >>> compare_auc([0, 0, 1, 1], [1, 3, 2, 4], [1, 3, 2, 4]).pvalue
+    1.0
+    """
+
+    auc_a: float
+    auc_b: float
+    difference: float
+    statistic: float
+    pvalue: float
+    interval: Interval
+
+
+def compare_auc(
+    y_true: ArrayLike,
+    score_a: ArrayLike,
+    score_b: ArrayLike,
+    *,
+    pos_label: object = None,
+    confidence_level: float = 0.95,
+) -> AucComparison:
+    """Test whether two models' scores for the same held-out rows differ in AUC.
+
+    This is the paired test of DeLong, DeLong and Clarke-Pearson (1988), Biometrics
+    44:837. It compares these two fitted models; to compare ways of training, use
+    `compare_models`.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        Labels of two classes, at least two rows of each.
+    score_a, score_b : array-like of shape (n_rows,)
+    pos_label : label, optional
+        The positive class; by default the greater label.
+    confidence_level : float, default=0.95
+
+    Returns
+    -------
+    AucComparison
+
+    Examples
+    --------
+    >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> result = compare_auc(y, [1, 2, 3, 5, 4, 6, 7, 8], [1, 6, 3, 7, 2, 4, 5, 8])
+    >>> result.difference, round(result.pvalue, 2)
+    (0.375, 0.06)
+    """
+    level = check_level(confidence_level)
+    positive, _ = check_binary_labels(y_true, pos_label)
+    a = check_numbers(score_a, "score_a", len(positive))
+    b = check_numbers(score_b, "score_b", len(positive))
+    positives, negatives = positive.nonzero()[0], (~positive).nonzero()[0]
+    if reason := obstacle("none", len(positives), len(negatives)):
+        raise ValueError(reason)
+
+    beaten_a, beaten_b = _twice_beaten(positive, a), _twice_beaten(positive, b)
+    n_pairs = 2 * len(positives) * len(negatives)
+    wins_a, wins_b = (
+        int(beaten.take(positives).sum()) for beaten in (beaten_a, beaten_b)
+    )
+    gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
+    variance = sum(
+        gaps.take(own).var(ddof=1) / len(own) / (2 * len(other)) ** 2
+        for own, other in ((positives, negatives), (negatives, positives))
+    )
+    difference, error = (wins_a - wins_b) / n_pairs, math.sqrt(variance)
+    statistic = float(standardise(difference, error))
+    reach = critical_value(level) * error
+    bounds = max(difference - reach, -1.0), min(difference + reach, 1.0)
+    return AucComparison(
+        wins_a / n_pairs,
+        wins_b / n_pairs,
+        difference,
+        statistic,
+        float(2 * ndtr(-abs(statistic))),
+        Interval(difference, *bounds, level),
+    )
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def standardise(difference: Any, error: Any) -> Any:
+    """Divide by the standard error; no difference at all is 0, not 0/0."""
+    return np.where(difference == 0, 0.0, np.divide(difference, error))
+
+
+def _twice_beaten(positive: NDArray[np.bool_], scores: NDArray[Any]) -> NDArray[Any]:
+    """Count, for each row, twice the other class's rows below it plus those it ties."""
+    order, ascending = sort_order(scores)
+    labels = positive.take(order)
+    below = running_total(labels, np.int64)
+    edges = (ascending[1:] != ascending[:-1]).nonzero()[0]
+    if len(edges) + 1 == len(scores):
+        positives, rows = below[:-1] + below[1:], np.arange(1, 2 * len(scores), 2)
+    else:
+        edges = np.r_[0, edges + 1, len(scores)]
+        below, lengths = below.take(edges), np.diff(edges)
+        positives = (below[:-1] + below[1:]).repeat(lengths)
+        rows = (edges[:-1] + edges[1:]).repeat(lengths)
+    # For a positive row this turns the count of positives into that of negatives.
+    rows -= 2 * positives
+    rows *= labels
+    rows += positives
+    beaten = np.empty_like(rows)
+    beaten[order] = rows
+    return beaten

@@ -1,0 +1,169 @@
+"""How much a chosen threshold would move, and how much its own rows flatter it."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._public import public
+from ..curve import OperatingPoint, RocCurve, check_level, cut_of, point_at
+from ..selection import Criterion, InfeasibleConstraintError, Rule, criterion_value
+from ._interval import Interval, check_countable, percentile_interval
+from ._resampling import Counts, resample
+
+
+@public
+@dataclass(frozen=True)
+class ThresholdBootstrap:
+    """The result of `bootstrap_threshold`.
+
+    Attributes
+    ----------
+    threshold, tpr, fpr : Interval
+        The choice on the real curve, with percentiles of each resample's own choice.
+    log_odds : Interval or None
+        The exact cut, where the curve was ranked by log-odds.
+    in_sample : float
+        The criterion at the chosen point, on the rows that chose it.
+    out_of_bag : float
+        Its mean over the resamples, each judged on the rows that it left out.
+    n_infeasible : int
+        Resamples that were skipped because no point met the constraints.
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([0] * 9 + [1] * 9, [0] * 9 + [1] * 9)
+    >>> bootstrap_threshold(curve, n_resamples=50).threshold
+    Interval(estimate=0.5, low=0.5, high=0.5, confidence_level=0.95)
+    """
+
+    threshold: Interval
+    tpr: Interval
+    fpr: Interval
+    log_odds: Interval | None
+    in_sample: float
+    out_of_bag: float
+    n_infeasible: int
+
+
+def bootstrap_threshold(
+    curve: RocCurve,
+    criterion: Criterion = "corner_distance",
+    *,
+    at_least: Mapping[str, float] | None = None,
+    at_most: Mapping[str, float] | None = None,
+    smooth: bool = False,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = None,
+) -> ThresholdBootstrap:
+    """Repeat the choice of threshold on stratified resamples of the curve's rows.
+
+    Parameters
+    ----------
+    curve : RocCurve
+        As for `auc_interval`.
+    criterion, at_least, at_most, smooth
+        As for `select_threshold`.
+    confidence_level : float, default=0.95
+        The level of the intervals; it puts no guarantee on the constraints.
+    n_resamples : int, default=2000
+    random_state : int or numpy.random.Generator, optional
+
+    Returns
+    -------
+    ThresholdBootstrap
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> y = np.arange(100) % 2
+    >>> curve = RocCurve.from_predictions(y, np.random.default_rng(0).normal(y))
+    >>> result = bootstrap_threshold(curve, n_resamples=200, random_state=0)
+    >>> result.in_sample < result.out_of_bag  # The distance is greater on unseen rows.
+    True
+    """
+    check_countable(curve)
+    level = check_level(confidence_level)
+    rule = Rule.check(criterion, at_least, at_most, smooth=smooth)
+    chosen = point_at(curve, rule.choose(curve))
+    tp, fp = curve.tp.astype(np.int64), curve.fp.astype(np.int64)
+    steps = np.diff(tp), np.diff(fp)
+
+    points, unseen = [], []
+    for block in resample(tp, fp, n_resamples, random_state):
+        for drawn in zip(*block, strict=True):
+            sample = _curve_of(curve, *drawn)
+            try:
+                point = point_at(sample, rule.choose(sample))
+            except InfeasibleConstraintError:
+                continue
+            points.append(point)
+            called = curve.cuts[1:] >= cut_of(point)
+            left_out = map(_left_out, steps, drawn)
+            unseen.append([(rows @ called, rows @ ~called) for rows in left_out])
+    n_infeasible = _report_infeasible(len(points), n_resamples)
+
+    def interval(name: str) -> Interval:
+        values = [getattr(point, name) for point in points]
+        return percentile_interval(getattr(chosen, name), values, level)
+
+    return ThresholdBootstrap(
+        interval("threshold"),
+        interval("tpr"),
+        interval("fpr"),
+        None if chosen.log_odds is None else interval("log_odds"),
+        _in_sample(criterion, chosen),
+        _out_of_bag(criterion, curve, np.array(unseen)),
+        n_infeasible,
+    )
+
+
+def _curve_of(curve: RocCurve, tp: Counts, fp: Counts) -> RocCurve:
+    """Return a resample's curve, without the scores that it did not draw."""
+    n_called = tp + fp
+    drawn = np.r_[True, n_called[1:] > n_called[:-1]].nonzero()[0]
+    return replace(curve, cuts=curve.cuts[drawn], tp=tp[drawn], fp=fp[drawn])
+
+
+def _left_out(steps: Counts, drawn: Counts) -> Any:
+    """Count one class's rows at each score that were never drawn.
+
+    Among tied rows only the number of draws is known, so this is the expected count.
+    """
+    draws = np.diff(drawn)
+    left_out = steps * (draws == 0) * 1.0
+    tied = (steps > 1).nonzero()[0]
+    left_out[tied] = steps[tied] * (1 - 1 / steps[tied]) ** draws[tied]
+    return left_out
+
+
+def _in_sample(criterion: Criterion, point: OperatingPoint) -> float:
+    counts = np.array([[point.tp], [point.fp], [point.tn], [point.fn]], np.float64)
+    return float(criterion_value(criterion, *counts)[0])
+
+
+@np.errstate(invalid="ignore")
+def _out_of_bag(criterion: Criterion, curve: RocCurve, unseen: Any) -> float:
+    # Scaled to the real class sizes, so that sums and shares compare with in_sample.
+    sizes = np.array([[curve.n_positive], [curve.n_negative]])
+    (tp, fn), (fp, tn) = (unseen / unseen.sum(2, keepdims=True) * sizes).transpose(
+        1, 2, 0
+    )
+    values = criterion_value(criterion, tp, fp, tn, fn)
+    values = values[~np.isnan(values + tp + fp)]
+    return float(values.mean()) if len(values) else np.nan
+
+
+def _report_infeasible(n_feasible: int, n_resamples: int) -> int:
+    message = (
+        f"No threshold met the constraints in {n_resamples - n_feasible} of "
+        f"{n_resamples} resamples"
+    )
+    if not n_feasible:
+        raise InfeasibleConstraintError(f"{message}.")
+    if n_feasible < n_resamples:
+        warnings.warn(f"{message}; the intervals describe the others.", stacklevel=3)
+    return n_resamples - n_feasible

@@ -1,0 +1,16 @@
+"""Pictures of curves, thresholds and comparisons. Needs the ``plot`` extra."""
+
+try:
+    from ._comparison import comparison
+    from ._confusion import confusion
+    from ._distributions import distributions
+    from ._metrics import metrics
+    from ._roc import roc
+    from ._sweep import sweep
+except ImportError as error:
+    raise ImportError(
+        "roc_tuner.plot needs matplotlib, which the `plot` extra installs: "
+        "pip install matplotlib"
+    ) from error
+
+__all__ = ["comparison", "confusion", "distributions", "metrics", "roc", "sweep"]

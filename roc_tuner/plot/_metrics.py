@@ -1,0 +1,120 @@
+"""Metrics against the threshold."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from ..curve import OperatingPoint, get_metric
+from ._score_axis import ScoreAxis
+from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
+from ._views import View, views_of
+
+
+def metrics(
+    source: Any,
+    metrics: str | Sequence[str] | None = None,
+    *,
+    ax: Axes | None = None,
+    at_least: Mapping[str, float] | None = None,
+    at_most: Mapping[str, float] | None = None,
+    label: Any = None,
+    point: OperatingPoint | None = None,
+) -> Axes:
+    """Draw metrics against the threshold, and shade what the constraints rule out.
+
+    Parameters
+    ----------
+    source : fitted classifier, Report or RocCurve
+    metrics : str or sequence of str, optional
+        By default recall, specificity, precision and f1; f1 alone for several classes.
+    ax : Axes, optional
+    at_least, at_most : dict, optional
+        The constraints to shade; by default a classifier's own.
+    label, point : optional
+        As for `roc`.
+
+    Returns
+    -------
+    Axes
+
+    Examples
+    --------
+    >>> curve = RocCurve.from_predictions([0, 0, 1, 1], [1, 3, 2, 4])
+    >>> metrics(curve, "f1", at_least={"recall": 0.9}).get_xlabel()
+    'threshold on the score of 1'
+    """
+    views = views_of(source, label, point, (at_least, at_most))
+    several = len(views) > 1
+    if metrics is None:
+        metrics = ["f1"] if several else ["recall", "specificity", "precision", "f1"]
+    names = [metrics] if isinstance(metrics, str) else list(metrics)
+    formulas = list(map(get_metric, names))
+    axis = ScoreAxis.fit(views)
+    ax = get_axes(ax)
+    handles: list[Artist] = []
+    for row, view in enumerate(views):
+        curve = view.curve
+        allowed = view.rule.allows(curve)
+        positions = _positions(view, axis, allowed)
+        # A point holds from its own cut down to the next, and the first one above all.
+        x = np.append(axis.place(curve, curve.cuts[positions]), axis.low)
+        positions = np.append(positions, positions[-1])
+        tp, fp = curve.tp[positions], curve.fp[positions]
+        counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
+        for column, (name, formula) in enumerate(zip(names, formulas, strict=True)):
+            style = series_style(row if several else column)
+            if several and len(names) > 1:
+                style["linestyle"] = DASHES[column % len(DASHES)]
+            text = f"{curve.labels[1]}: {name}" if several else name
+            line = {"drawstyle": "steps-post", "label": text, "gid": "metric", **style}
+            handles += ax.plot(x, formula(*counts), **line)
+            if view.cut is not None:
+                at = axis.place(curve, view.cut), view.point.metric(name)
+                ax.plot(*at, "o", color=style["color"], gid="chosen", zorder=3)
+        if allowed is not None:
+            colour = series_style(row)["color"] if several else GREY
+            strip = np.array([row, row + 1]) / len(views)
+            area = _shade(ax, x, ~allowed[positions], strip, colour)
+            handles += [area] * (row == len(views) - 1)
+
+    if several and views[0].cut is not None:
+        handles.append(Line2D([], [], color=GREY, marker="o", ls="", label="chosen"))
+    elif views[0].cut is not None:
+        handles.append(draw_cut(ax, axis, views[0]))
+    axis.draw(ax, "threshold on the ")
+    ax.set_ylabel(names[0] if len(names) == 1 else "value")
+    legend_above(ax, handles)
+    return ax
+
+
+def draw_cut(ax: Axes, axis: ScoreAxis, view: View) -> Artist:
+    """Draw the chosen threshold as a vertical line."""
+    x, text = axis.place(view.curve, view.cut), threshold_text(view.point)
+    if axis.in_log_odds and "log-odds" not in text and axis.low < x < axis.high:
+        text += f" (log-odds {x:.3g})"
+    return ax.axvline(x, color=GREY, ls="--", lw=1.4, label=text, gid="threshold")
+
+
+def _positions(view: View, axis: ScoreAxis, allowed: Any) -> Any:
+    """Thin the curve, keeping each pixel's point and the edges of what is allowed."""
+    last = len(view.curve.cuts) - 1
+    # Precision and NPV swing widely over the first and last few rows.
+    few = np.geomspace(1, last, 500).astype(np.intp)
+    extra = [axis.positions(view.curve, axis.grid(2000)), few, last - few]
+    if allowed is not None:
+        extra.append((allowed[1:] != allowed[:-1]).nonzero()[0] + 1)
+    return view.thinned(*extra)
+
+
+def _shade(ax: Axes, x: Any, ruled_out: Any, strip: Any, colour: str) -> Artist:
+    changes = np.diff(ruled_out[:-1], prepend=False, append=False).nonzero()[0]
+    spans = [(x[stop], x[start] - x[stop]) for start, stop in changes.reshape(-1, 2)]
+    area = ax.broken_barh(
+        spans, (strip[0], strip[1] - strip[0]), transform=ax.get_xaxis_transform()
+    )
+    area.set(color=colour, alpha=0.18, linewidth=0, label="ruled out", gid="ruled out")
+    return area

@@ -1,0 +1,95 @@
+"""Classifiers, reports and curves, all as curves with a point on each."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..curve import (
+    OperatingPoint,
+    RocCurve,
+    cut_of,
+    point_at,
+    positions_at,
+    spread_positions,
+)
+from ..estimator import ThresholdTunedClassifier, layers, per_task
+from ..evaluation import Report
+from ..selection import Rule
+
+# Between kept points, neither rate moves by more than a fraction of a pixel.
+_LEVELS = 2000
+
+
+@dataclass(frozen=True)
+class View:
+    """One curve, its chosen point, and the rule that bounds the choice."""
+
+    curve: RocCurve
+    point: OperatingPoint
+    rule: Rule
+
+    @property
+    def cut(self) -> float | None:
+        """The chosen cut as it was ranked; None where predictions follow no cut."""
+        return None if math.isnan(self.point.threshold) else float(cut_of(self.point))
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether the thresholds are probabilities, so that 0.5 means something."""
+        curve = self.curve
+        if curve.scale == "score":
+            return bool(curve.cuts[-1] >= 0 and curve.cuts[1] <= 1)
+        return curve.scale != "decision_function"
+
+    def thinned(self, *also: Any) -> NDArray[np.intp]:
+        """Return enough positions to draw the curve, with the chosen point's."""
+        curve = self.curve
+        if len(curve.cuts) <= 4 * _LEVELS:
+            return np.arange(len(curve.cuts))
+        chosen = [] if self.cut is None else [positions_at(curve.cuts, [self.cut])]
+        spread = spread_positions(curve.tp, curve.fp, _LEVELS)
+        return np.unique(np.concatenate([spread, *chosen, *also]))
+
+    def rates(self, positions: Any) -> tuple[Any, Any]:
+        """Return FPR and TPR at some positions, without computing the whole columns."""
+        curve = self.curve
+        return curve.fp[positions] / curve.n_negative, curve.tp[
+            positions
+        ] / curve.n_positive
+
+
+def views_of(
+    source: Any,
+    label: Any = None,
+    point: OperatingPoint | None = None,
+    bounds: tuple[Any, Any] = (None, None),
+) -> list[View]:
+    """Return a view per class or label, or only the one named by ``label``."""
+    rule = Rule.check("corner_distance", *bounds)
+    tuner = layers(source)[-1]
+    if isinstance(tuner, ThresholdTunedClassifier):
+        curves, points = tuner._curves("A picture"), per_task(tuner.operating_point_)
+        rule = rule if rule.constraints else tuner._rule()
+    elif isinstance(source, Report):
+        curves, points = per_task(source.roc_curve), per_task(source.operating_point)
+    elif isinstance(source, RocCurve):
+        curves, points = (source,), (point or point_at(source, rule.choose(source)),)
+    else:
+        raise TypeError(
+            "Expected a fitted ThresholdTunedClassifier, a Report or a RocCurve, got a "
+            f"{type(source).__name__}. For any other model, pass evaluate(model, X, y)."
+        )
+    views = [View(*pair, rule) for pair in zip(curves, points, strict=True)]
+    if label is not None:
+        names = [view.curve.labels[1] for view in views]
+        if label not in names:
+            raise ValueError(f"label must be one of {names}, got {label!r}.")
+        views = [views[names.index(label)]]
+    if point is None:
+        return views
+    if len(views) > 1:
+        raise ValueError("point belongs to one curve; say which with label.")
+    return [replace(views[0], point=point)]

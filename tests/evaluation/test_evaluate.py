@@ -1,0 +1,129 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+from sklearn import datasets, metrics
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+from roc_tuner import ThresholdTunedClassifier, auc_interval, evaluate, scorer
+
+from ..oracles import METRIC_NAMES, blobs, counts_of
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(300) % 3, np.arange(300) / 7])
+@pytest.mark.parametrize("pos_label", [0, 1])
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(StandardScaler(), ThresholdTunedClassifier()),
+        ThresholdTunedClassifier(RandomForestClassifier(4, random_state=0)),
+        LogisticRegression(),
+        LinearSVC(),
+        KNeighborsClassifier(2),
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.2),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_the_counts_are_those_of_the_models_own_predict(model, pos_label, weights):
+    model.fit(*blobs())
+    X, y = blobs(seed=1)
+    report = evaluate(model, X, y, sample_weight=weights, pos_label=pos_label)
+    order = [1 - pos_label, pos_label]
+    expected = metrics.confusion_matrix(
+        y, model.predict(X), labels=order, sample_weight=weights
+    )
+    np.testing.assert_allclose(report.confusion_matrix, expected)
+    point = report.operating_point
+    assert counts_of(report.roc_curve.at(point.threshold)) == pytest.approx(
+        counts_of(point)
+    )
+    assert report.auc == pytest.approx(scorer("auc")(model, X, y, weights))
+
+
+def test_the_threshold_is_the_models_own():
+    X, y = blobs(seed=1)
+    clf = ThresholdTunedClassifier().fit(*blobs())
+    assert evaluate(clf.compact(), X, y).operating_point.threshold == clf.threshold_
+    assert evaluate(clf.estimator_, X, y).operating_point.threshold == 0.5
+
+
+def test_the_table_has_every_metric_and_intervals_for_the_shares():
+    report = evaluate(LogisticRegression().fit(*blobs()), *blobs(seed=1))
+    table, point = (
+        pd.DataFrame(report.table()).set_index("metric"),
+        report.operating_point,
+    )
+    assert list(table.index) == ["auc", *METRIC_NAMES]
+    assert (
+        table.loc["auc", "low"]
+        == auc_interval(report.roc_curve).low
+        == report.auc_interval.low
+    )
+    for name, hits, misses in [
+        ("tpr", point.tp, point.fn),
+        ("npv", point.tn, point.fn),
+    ]:
+        wilson = binomtest(hits, hits + misses).proportion_ci(method="wilson")
+        assert table.loc[name].tolist() == pytest.approx(
+            [hits / (hits + misses), *wilson]
+        )
+    assert f"{report.auc:.4f}  {report.auc_interval.low:.4f} to" in str(report)
+
+
+def test_fractional_weights_give_no_intervals_and_say_why():
+    report = evaluate(
+        LogisticRegression().fit(*blobs()), *blobs(), sample_weight=np.full(300, 0.3)
+    )
+    assert np.isnan(report.table()["low"]).all()
+    assert "whole numbers" in str(report)
+
+
+def test_several_classes():
+    X, y = datasets.load_wine(return_X_y=True)
+    clf = ThresholdTunedClassifier().fit(X[::2, :3], y[::2])
+    X, y = X[1::2, :3], y[1::2]
+    report = evaluate(clf, X, y)
+    np.testing.assert_array_equal(
+        report.confusion_matrix, metrics.confusion_matrix(y, clf.predict(X))
+    )
+    table = pd.DataFrame(report.table()).set_index(["label", "metric"])["value"]
+    assert table["macro average", "f1"] == pytest.approx(
+        metrics.f1_score(y, clf.predict(X), average="macro")
+    )
+    assert table["2", "auc"] == report.auc[2]
+    assert np.isnan(report.operating_point[0].threshold)
+
+
+def test_several_labels():
+    X, Y = datasets.make_multilabel_classification(200, n_classes=2, random_state=0)
+    clf = ThresholdTunedClassifier().fit(X, pd.DataFrame(Y, columns=["red", "round"]))
+    report = evaluate(clf, X, Y)
+    expected = metrics.multilabel_confusion_matrix(Y, clf.predict(X))
+    np.testing.assert_array_equal(report.confusion_matrix, expected)
+    assert report.labels == ("red", "round")
+    assert [
+        point.threshold for point in report.operating_point
+    ] == clf.threshold_.tolist()
+
+
+def test_rows_of_one_class_are_an_error():
+    X, y = blobs()
+    with pytest.raises(ValueError, match="only one class, 1"):
+        evaluate(LogisticRegression().fit(X, y), X[y == 1], y[y == 1])
+
+
+def test_labels_stay_text_in_html():
+    X, y = blobs()
+    y = np.array(["<b>", "a&b"])[y]
+    report = evaluate(LogisticRegression().fit(X, y), X, y)
+    html = report._repr_html_()
+    assert "truly &lt;b&gt;" in html
+    assert "class a&amp;b" in html
+    assert "<b>" not in html
+    assert f">{report.operating_point.tp}</td>" in report.operating_point._repr_html_()
