@@ -20,7 +20,7 @@ class Case:
 
 
 def best_times(calls, seconds=1.0):
-    """Run the calls in turn, so that all meet the same noise; return each one's best."""
+    """Run the calls in turn, so that all meet the same noise; return their bests."""
     best, spent = np.full(len(calls), np.inf), np.zeros(len(calls))
     for turn in range(200):
         # Every call runs at least twice, unless once already took long.

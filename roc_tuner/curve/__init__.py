@@ -1,14 +1,7 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
-from ._counting import (
-    CountTable,
-    area_under,
-    auc_of_rows,
-    count_rows,
-    merge_counts,
-    roc_auc,
-    running_total,
-)
+from ._auc import area_under, auc_of_rows, roc_auc
+from ._counting import CountTable, count_rows, merge_counts, running_total
 from ._cuts import LOG_ODDS_LIMIT, Scale
 from ._inputs import (
     Floats,
@@ -25,7 +18,7 @@ from ._point import OperatingPoint, confusion_rows, cut_of
 from ._positions import positions_at, spread_positions
 from ._roc_curve import RocCurve, build_curve, check_curve, point_at
 from ._rows import ScoredRows, check_class_weights, check_rows
-from ._sorting import sort_order, sort_rows
+from ._sorting import blocks, sort_order
 
 __all__ = [
     "LOG_ODDS_LIMIT",
@@ -42,6 +35,7 @@ __all__ = [
     "area_under",
     "as_vector",
     "auc_of_rows",
+    "blocks",
     "build_curve",
     "check_amounts",
     "check_binary_labels",
@@ -62,7 +56,6 @@ __all__ = [
     "roc_auc",
     "running_total",
     "sort_order",
-    "sort_rows",
     "spread_positions",
     "weighting_of",
 ]

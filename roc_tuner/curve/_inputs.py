@@ -55,7 +55,7 @@ def check_numbers(values: ArrayLike, name: str, n_rows: int | None) -> NDArray[A
         row = int(np.isfinite(vector).argmin())
         kind = "NaN" if np.isnan(vector[row]) else "infinite"
         raise ValueError(f"{name} contains {kind} values, first in row {row}.")
-    if vector.dtype in (np.float64, np.float32, np.float16):
+    if vector.dtype.char in "dfe" and vector.dtype.isnative:
         return vector
     floats = vector.astype(np.float64)
     with np.errstate(invalid="ignore"):

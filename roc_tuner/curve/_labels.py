@@ -32,11 +32,23 @@ def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         )
         classes, codes = labels[pair], is_greater.view(np.uint8)
     else:
-        classes = np.unique(labels)
-        codes = classes.searchsorted(labels).astype(np.min_scalar_type(len(classes)))
-    for label in classes.tolist():
-        _check_present(label, name)
+        classes, codes = _encode_many(labels)
+    if labels.dtype.kind not in "biuUS":
+        for label in classes.tolist():
+            _check_present(label, name)
     return classes, codes
+
+
+def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < len(labels):
+        present = np.bincount(labels) > 0
+        classes = present.nonzero()[0].astype(labels.dtype)
+        code_of = (present.cumsum() - 1).astype(np.min_scalar_type(len(classes)))
+        return classes, code_of.take(labels)
+    classes = np.unique(labels)
+    return classes, classes.searchsorted(labels).astype(
+        np.min_scalar_type(len(classes))
+    )
 
 
 def _encode_objects(

@@ -12,7 +12,8 @@ from scipy.special import expit, logit
 
 from .._public import ReadOnlyArrays, public
 from .._tables import format_count
-from ._counting import area_under, count_rows, merge_counts
+from ._auc import area_under
+from ._counting import count_rows, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, weighting_of
 from ._metrics import METRICS, get_metric

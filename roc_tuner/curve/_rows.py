@@ -23,7 +23,7 @@ class ScoredRows(NamedTuple):
 
     def without_zero_weights(self) -> "ScoredRows":
         """Drop the rows that count for nothing."""
-        if self.weights is None or self.weights.all():
+        if self.weights is None or self.weights.min(initial=1) > 0:
             return self
         return self.take(np.flatnonzero(self.weights))
 

@@ -4,6 +4,7 @@
 score is packed into the score's integer form, which orders as its magnitude does.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,69 +12,110 @@ from numpy.typing import NDArray
 
 from ._rows import ScoredRows
 
+_UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
+
+
+def blocks(n_rows: int, size: int = 16_384) -> Iterator[slice]:
+    """Cut rows into runs whose temporaries stay in cache, and need no fresh memory."""
+    return (slice(i, min(i + size, n_rows)) for i in range(0, n_rows, size))
+
 
 def sort_rows(rows: ScoredRows) -> ScoredRows:
     """Put the rows in ascending order of score. Ties stay in no particular order."""
-    positive, scores, weights = rows
-    step = _direction(scores)
-    if step:
+    if step := _direction(rows.scores):
         return rows.take(slice(None, None, step))
-    if weights is None:
-        return _sort_with_labels(positive, scores)
-    order, ascending = sort_order(scores)
-    return ScoredRows(positive.take(order), ascending, weights.take(order))
+    if rows.weights is None:
+        return _sort_with_labels(rows.positive, rows.scores)
+    return rows.take(sort_order(rows.scores)[0])
 
 
 def _direction(scores: NDArray[Any]) -> int:
     """Return 1 for ascending scores, -1 for descending ones, else 0."""
+    # A glance at a few rows rules out nearly every input.
+    sample = scores[:: len(scores) // 8 + 1].tolist()
     step = 1 if scores[0] <= scores[-1] else -1
     in_order = np.less_equal if step == 1 else np.greater_equal
-    # A glance at a few rows rules out nearly every input.
-    for sample in (scores[:: len(scores) // 16 + 1], scores):
-        if not in_order(sample[:-1], sample[1:]).all():
-            return 0
-    return step
+    is_sorted = (
+        sample[::step] == sorted(sample) and in_order(scores[:-1], scores[1:]).all()
+    )
+    return step if is_sorted else 0
 
 
 def _sort_with_labels(positive: NDArray[np.bool_], scores: NDArray[Any]) -> ScoredRows:
-    # Shifting out the sign frees one bit for the label, and makes -0.0 equal 0.0.
-    keys = scores.view(f"u{scores.itemsize}") << 1
-    keys |= positive
+    bits = scores.view(_UNSIGNED[scores.itemsize])
     below_zero = scores < 0
-    n_below = np.count_nonzero(below_zero)
+    n_below = int(np.count_nonzero(below_zero))
     if n_below:
-        mixed, keys = keys, np.empty_like(keys)
-        mixed.take(below_zero.nonzero()[0], out=keys[:n_below], mode="clip")
-        mixed.take((~below_zero).nonzero()[0], out=keys[n_below:], mode="clip")
+        keys = np.empty(len(bits), bits.dtype)
+        ends = [0, n_below]
+        for block in blocks(len(bits)):
+            mixed, below = _labelled(bits[block], positive[block]), below_zero[block]
+            for side, picked in enumerate(
+                (mixed.compress(below), mixed.compress(~below))
+            ):
+                keys[ends[side] : ends[side] + len(picked)] = picked
+                ends[side] += len(picked)
         # Below zero the largest magnitude comes first.
         keys[:n_below] ^= ~keys.dtype.type(1)
-        keys[:n_below].sort()
-    keys[n_below:].sort()
+        _sort_keys(keys[:n_below])
+    else:
+        keys = _labelled(bits, positive)
+    _sort_keys(keys[n_below:])
 
     labels = keys.astype(np.uint8)
     labels &= 1
     keys >>= 1
-    # One inversion restores both the magnitude and the sign.
-    np.invert(keys[:n_below], out=keys[:n_below])
+    if n_below:  # One inversion restores both the magnitude and the sign.
+        np.invert(keys[:n_below], out=keys[:n_below])
     return ScoredRows(labels.view(np.bool_), keys.view(scores.dtype))
 
 
-def sort_order(scores: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[Any]]:
-    """Return ``argsort(scores)`` and the sorted scores."""
-    bits = scores.astype(np.float64, copy=False).view(np.int64)
-    index_mask = (1 << len(scores).bit_length()) - 1
-    keys = bits & ~index_mask
-    if bits.min() < 0:
-        flip = bits >> 63
-        flip &= np.iinfo(np.int64).max & ~index_mask
-        keys ^= flip
-    keys |= np.arange(len(scores))
+def _labelled(bits: NDArray[Any], positive: NDArray[np.bool_]) -> NDArray[Any]:
+    # Shifting out the sign frees one bit for the label, and makes -0.0 equal 0.0.
+    keys = bits + bits
+    keys |= positive
+    return keys
+
+
+def _sort_keys(keys: NDArray[Any]) -> None:
+    # numpy sorts floats faster than integers, and ordinary ones in the same order.
+    if len(keys) > 10_000 and keys.max() < 0x7FF << 52 and keys.min() >= 1 << 52:
+        keys = keys.view(np.float64)
     keys.sort()
-    keys &= index_mask
-    ascending = scores.take(keys)
-    # The row numbers took the scores' last bits. Where those bits mattered, a merge
-    # sort finishes the job, in about linear time on input that is so nearly sorted.
-    if (ascending[1:] < ascending[:-1]).any():
-        mend = ascending.argsort(kind="stable")
-        return keys.take(mend), ascending.take(mend)
-    return keys, ascending
+
+
+def sort_order(scores: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """Return ``argsort(scores)``, and where a score in that order equals the next."""
+    # The nudge joins the two zeros, and keeps their keys from being subnormal.
+    rough = np.add(scores, 1e-300, dtype=np.float64)
+    order = rough.view(np.int64)
+    index_mask = (1 << len(scores).bit_length()) - 1
+    for block in blocks(len(order)):
+        keys = order[block]
+        keys &= ~index_mask
+        keys |= np.arange(block.start, block.stop)
+    rough.sort()
+    near = np.empty(len(order) - 1, dtype=np.bool_)
+    this, following = order[:-1].view(np.uint64), order[1:].view(np.uint64)
+    for block in blocks(len(near)):
+        np.less_equal(this[block] ^ following[block], index_mask, out=near[block])
+    order &= index_mask
+
+    # The row numbers took the scores' last bits, so put near neighbours right. They are
+    # nearly in order already, which a merge sort finishes in about linear time.
+    if near.any():
+        places = in_runs(near)
+        rows = order.take(places)
+        exact = scores.take(rows)
+        if (exact[1:] < exact[:-1]).any():
+            mend = exact.argsort(kind="stable")
+            order[places], exact = rows.take(mend), exact.take(mend)
+        near[places[:-1]] = exact[1:] == exact[:-1]
+    return order, near
+
+
+def in_runs(joins_next: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """List the places that are joined to the one before or the one after."""
+    joined = np.append(joins_next, False)
+    joined[1:] |= joins_next
+    return joined.nonzero()[0]

@@ -14,7 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from ..curve import ScoredRows, area_under
 from ..estimator import (
     Evidence,
-    Gaussians,
+    Quadratic,
     Target,
     ThresholdTunedClassifier,
     blank_model,
@@ -95,7 +95,7 @@ def fit(
         task, nodes = dask.delayed(function), [shared(c) for c in (plan, *constants)]
         return [task(part, index, *nodes) for index, part in enumerate(partitions)]
 
-    trained: list[Gaussians] = []
+    trained: list[Quadratic] = []
     if not frozen:
         parts = each_partition(_moments, blank_model(model, 2))
         model, moments = reduce_partitions(parts, _merge_moments)
@@ -189,10 +189,10 @@ def _scored(
     index: int,
     plan: _Plan,
     model: Any,
-    trained: list[Gaussians],
+    trained: list[Quadratic],
     criterion: Any,
 ) -> list[ScoredFold]:
-    """Score a partition with each fold's Gaussians or, without any, with the model."""
+    """Score a partition with each fold's model, or else with the frozen one."""
     if not plan.census.sizes[index].any():
         return []
     target, weights, folds = plan.read(partition, index)

@@ -14,7 +14,7 @@ from ._folds import (
     rows_by_class,
 )
 from ._gaussian_fit import blank_model, fill_model
-from ._gaussian_scores import Gaussians, gaussian_log_odds
+from ._gaussian_scores import Quadratic, gaussian_log_odds
 from ._held_out import HeldOut, own_points, predict_held_out
 from ._model_fit import held_out_scores
 from ._moments import Moments, gather_moments, leave_each_out, pool, stack
@@ -37,9 +37,9 @@ from ._wrappers import is_search, layers, param_prefix
 __all__ = [
     "Evidence",
     "Folds",
-    "Gaussians",
     "HeldOut",
     "Moments",
+    "Quadratic",
     "Scorer",
     "Scores",
     "Target",

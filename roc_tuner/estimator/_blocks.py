@@ -1,5 +1,6 @@
 """Dense ``X`` for the GaussianNB kernel: checked once, read in cache-sized blocks."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import validate_data
 
-from ..curve import Floats
+from ..curve import Floats, blocks
 
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
@@ -17,45 +18,58 @@ _ROW_MULTIPLE = 16
 
 def check_dense(model: Any, X: Any, *, reset: bool) -> NDArray[Any]:
     """Validate ``X`` as ``model`` would, except for the pass that looks for NaN."""
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
-    if plain and not hasattr(model, "feature_names_in_"):
+    # validate_data costs more than a small fit, so the plainest inputs go around it.
+    names = list(getattr(X, "columns", ()))
+    named = set(map(type, names)) == {str} and len(set(names)) == len(names)
+    array = np.asarray(X) if named else X
+    if type(array) is np.ndarray and array.ndim == 2 and array.dtype.kind in "biuf":
         if reset:
-            model.n_features_in_ = X.shape[1]
-        if X.shape[1] == model.n_features_in_:
-            return X
+            model.n_features_in_ = array.shape[1]
+        if reset and named:
+            model.feature_names_in_ = np.array(names, dtype=object)
+        expected = model.n_features_in_, list(getattr(model, "feature_names_in_", ()))
+        if array.size and (array.shape[1], names) == expected:
+            return array
     return validate_data(model, X, reset=reset, ensure_all_finite=False)
+
+
+def looks_finite(values: NDArray[Any]) -> bool:
+    """Clear values in one quick pass; it fails them if their squares overflow."""
+    return math.isfinite(np.vdot(values, values))
 
 
 def blame_input(result: NDArray[Any], X: NDArray[Any]) -> None:
     """Look for NaN or infinity in ``X``, but only if a result shows their trace."""
-    if not np.isfinite(result).all():
+    if not looks_finite(result):
         assert_all_finite(X, input_name="X", estimator_name="GaussianNB")
 
 
 def centred_blocks(
-    X: NDArray[Any], rows: NDArray[Any] | None, centre: Floats
+    X: NDArray[Any], rows: NDArray[Any] | None, centre: Floats, padded: bool = False
 ) -> Iterator[tuple[slice, Floats]]:
-    """Yield positions in ``rows``, and those rows less ``centre``, padded with zeros.
+    """Yield positions in ``rows``, and those rows less ``centre``.
 
     One float64 buffer is reused, and the caller may overwrite it.
     """
     n_rows, n_columns = len(X if rows is None else rows), X.shape[1]
-    by_column = not X.flags.c_contiguous and abs(X.strides[0]) < abs(X.strides[1])
+    by_column = abs(X.strides[0]) < abs(X.strides[1])
     height = _padded(min(n_rows, max(40_000 // n_columns, 256 if by_column else 1)))
     buffer = np.empty((height, n_columns))
     # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
-    centres = np.tile(centre, (height, 1)) if n_rows > height else centre[np.newaxis]
-    for start in range(0, n_rows, height or 1):
-        where = slice(start, min(start + height, n_rows))
-        size = where.stop - start
+    tiled = n_rows > height and n_columns < 200
+    centres = np.tile(centre, (height, 1)) if tiled else centre[np.newaxis]
+    for where in blocks(n_rows, height):
+        size = where.stop - where.start
         part = buffer[:size]
         source = X[where] if rows is None else _gather(X, rows[where], part)
-        if not source.flags.c_contiguous or source.dtype != np.float64:
+        if source is not part and (by_column or source.dtype != part.dtype):
             part[:] = source
             source = part
         np.subtract(source, centres[:size], out=part)
-        buffer[size : _padded(size)] = 0
-        yield where, buffer[: _padded(size)]
+        if padded:
+            part = buffer[: _padded(size)]
+            part[size:] = 0
+        yield where, part
 
 
 def _padded(n_rows: int) -> int:

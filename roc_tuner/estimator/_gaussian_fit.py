@@ -13,8 +13,8 @@ from ..curve import Floats
 from ._blocks import check_dense
 from ._data import check_length
 from ._folds import Folds
-from ._gaussian_scores import Gaussians, gaussian_log_odds
-from ._moments import Moments, gather_moments, leave_each_out, pool
+from ._gaussian_scores import Quadratic, expand, gaussian_log_odds
+from ._moments import Moments, gather_moments, join, leave_each_out, pool
 from ._parallel import progress
 from ._scores import Scores, check_scores, orient
 from ._target import Target
@@ -93,8 +93,7 @@ def _training_moments(
             kept = merged.at(slice(-1, None))
     if not folds.refit:
         kept = parts[0]
-    parts.append(gather(folds.rows) if kept is None else kept)
-    return Moments(*map(np.concatenate, zip(*parts, strict=True)))
+    return join([*parts, gather(folds.rows) if kept is None else kept])
 
 
 def blank_model(template: GaussianNB, n_classes: int) -> GaussianNB:
@@ -111,7 +110,7 @@ def blank_model(template: GaussianNB, n_classes: int) -> GaussianNB:
 @np.errstate(all="ignore")
 def fill_model(
     model: GaussianNB, classes: NDArray[Any], moments: Moments
-) -> list[Gaussians]:
+) -> list[Quadratic]:
     """Fit ``model`` from the last of several sets of moments; return each one's."""
     # GaussianNB's smoothing looks at all classes together, and ignores weights.
     overall = pool(Moments(*(array[:, :, 0].swapaxes(0, 1) for array in moments)))
@@ -126,4 +125,4 @@ def fill_model(
     model.classes_, model.epsilon_ = classes, epsilon[-1]
     model.theta_, model.var_ = mean[-1].copy(), variance[-1].copy()
     model.class_count_, model.class_prior_ = counts[-1].copy(), prior[-1].copy()
-    return list(map(Gaussians, mean, variance, prior))
+    return expand(mean, variance, prior)

@@ -13,47 +13,62 @@ from ._log_odds import against_the_rest
 _MAX_CANCELLATION = 1e4
 
 
-class Gaussians(NamedTuple):
-    """Means and variances, (classes, columns), and priors, (classes,)."""
+class Quadratic(NamedTuple):
+    """One model's log-likelihoods as polynomials in ``X - centre``, one per row.
 
-    mean: Floats
-    variance: Floats
-    prior: Floats
+    With two classes there is a single row: the second class's less the first's.
+    """
+
+    centre: Floats
+    square: Floats
+    linear: Floats
+    offset: Floats
+    # Terms that were not expanded: (row, columns, their shifts, their precisions).
+    whole_terms: list[tuple[int, Any, Floats, Floats]]
+
+
+@np.errstate(all="ignore")
+def expand(mean: Floats, variance: Floats, prior: Floats) -> list[Quadratic]:
+    """Prepare several models, from (models, classes, columns) and (models, classes)."""
+    n_models, n_classes, n_columns = mean.shape
+    # Squares are expanded about the narrowest class, where rounding would hurt most.
+    narrowest = variance.argmin(axis=1)
+    centre = mean[np.arange(n_models)[:, np.newaxis], narrowest, np.arange(n_columns)]
+    shift, precision = mean - centre[:, np.newaxis], 0.5 / variance
+    whole_terms: list[Any] = [[] for _ in range(n_models)]
+    square = -precision
+    if n_classes > 2:
+        far = precision * shift**2 > _MAX_CANCELLATION
+        square[far] = 0
+        for model, row in zip(*far.any(axis=2).nonzero(), strict=True):
+            columns = far[model, row].nonzero()[0]
+            at = model, row, columns
+            whole_terms[model].append((row, columns, shift[at], precision[at]))
+    slope = square * shift
+    offset = np.log(prior) + (slope * shift - np.log(variance) / 2).sum(axis=2)
+    terms = [square, -2 * slope, offset[:, :, np.newaxis]]
+    if n_classes > 2:
+        # What all classes share cancels in the odds, so it is never added.
+        square += precision.min(axis=1, keepdims=True)
+    else:
+        terms = [term[:, 1:] - term[:, :1] for term in terms]
+    return list(map(Quadratic, centre, *terms, whole_terms))
 
 
 @np.errstate(all="ignore")
 def gaussian_log_odds(
-    model: Gaussians, X: NDArray[Any], rows: NDArray[Any] | None = None
+    model: Quadratic, X: NDArray[Any], rows: NDArray[Any] | None = None
 ) -> Floats:
     """Score rows: (1, rows) for the second of two classes, else (classes, rows)."""
-    mean, variance, prior = model
-    # Squares are expanded about the narrowest class, where rounding would hurt most.
-    centre = mean[variance.argmin(axis=0), np.arange(mean.shape[1])]
-    shift, precision = mean - centre, 0.5 / variance
-    offset = np.log(prior) - 0.5 * np.log(variance).sum(axis=1)
-    two_classes = len(prior) == 2
-    whole_terms = []
-    expanded = precision
-    if not two_classes:
-        far = precision * shift**2 > _MAX_CANCELLATION
-        whole_terms = [(c, far[c].nonzero()[0]) for c in far.any(axis=1).nonzero()[0]]
-        expanded = np.where(far, 0.0, precision)
-    linear = 2 * expanded * shift
-    offset -= np.vecdot(linear, shift) / 2
-    # What all classes share cancels in the odds, so it is never added.
-    square = precision.min(axis=0) - expanded
-    if two_classes:
-        linear, square, offset = (t[1:] - t[:1] for t in (linear, square, offset))
-
-    log_odds = np.empty((len(offset), len(X if rows is None else rows)))
-    for where, block in centred_blocks(X, rows, centre):
-        joint = linear @ block.T
-        for c, columns in whole_terms:
-            distance = block[:, columns] - shift[c, columns]
-            joint[c] -= distance**2 @ precision[c, columns]
-        joint += square @ np.square(block, out=block).T
+    log_odds = np.empty((len(model.offset), len(X if rows is None else rows)))
+    for where, block in centred_blocks(X, rows, model.centre, padded=True):
+        joint = model.linear.dot(block.T)
+        for row, columns, shift, precision in model.whole_terms:
+            joint[row] -= (block[:, columns] - shift) ** 2 @ precision
+        block *= block
+        joint += model.square.dot(block.T)
+        joint += model.offset
         joint = joint[:, : where.stop - where.start]
-        joint += offset[:, np.newaxis]
-        log_odds[:, where] = joint if two_classes else against_the_rest(joint)
+        log_odds[:, where] = joint if len(joint) == 1 else against_the_rest(joint)
     blame_input(log_odds, X)
     return log_odds

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from ..curve import Floats
 from ._blocks import blame_input, centred_blocks
 
+_FEW_PARTS = 10
+
 
 class Moments(NamedTuple):
     """Total weight, mean and summed squared deviation, with columns on the last axis.
@@ -38,6 +40,7 @@ def gather_moments(
     cells = len(folds), n_classes, 1 if weights is None else 2
     weight = np.zeros((*cells, 1))
     origin, sums, squares = np.zeros((3, *cells, X.shape[1]))
+    ones = np.ones((1, max(map(len, folds))))
     for fold, fold_rows in enumerate(folds):
         fold_codes = codes.take(fold_rows)
         for code in range(n_classes):
@@ -45,18 +48,23 @@ def gather_moments(
             if not len(rows):
                 continue
             cell = fold, code
-            shares = np.ones((cells[2], len(rows)))
-            anchor = 0
+            shares, anchor = ones, rows[0]
+            weight[cell] = len(rows)
             if weights is not None:
-                anchor = weights.take(rows, out=shares[1], mode="clip").argmax()
+                shares = np.array([ones[0, : len(rows)], weights.take(rows)])
+                anchor, weight[fold, code, 1] = (
+                    rows[shares[1].argmax()],
+                    shares[1].sum(),
+                )
             # Measuring from one of the cell's own rows keeps a huge offset from
             # swamping the spread, and a constant column exactly constant.
-            origin[cell] = X[rows[anchor]]
-            weight[cell] = shares.sum(axis=1, keepdims=True)
-            for where, padded in centred_blocks(X, rows, origin[fold, code, 0]):
-                block = padded[: where.stop - where.start]
-                sums[cell] += shares[:, where] @ block
-                squares[cell] += shares[:, where] @ np.square(block, out=block)
+            origin[cell] = X[anchor]
+            cell_sums, cell_squares = sums[cell], squares[cell]
+            for where, block in centred_blocks(X, rows, origin[fold, code, 0]):
+                share = shares[:, where]
+                cell_sums += share.dot(block)
+                block *= block
+                cell_squares += share.dot(block)
     blame_input(squares, X)
     drift = _per_weight(sums, weight)
     return Moments(weight, origin + drift, np.maximum(squares - sums * drift, 0))
@@ -71,36 +79,40 @@ def stack(parts: Sequence[Moments]) -> Moments:
     return Moments(*map(np.array, zip(*parts, strict=True)))
 
 
+def join(parts: Sequence[Moments]) -> Moments:
+    """Concatenate moments along their first axis."""
+    return Moments(*map(np.concatenate, zip(*parts, strict=True)))
+
+
 @np.errstate(all="ignore")
-def accumulate(parts: Moments) -> Moments:
-    """Merge along the first axis, keeping every step, as ``cumsum`` does.
-
-    This is the update of Chan, Golub and LeVeque (1979). It only adds squares, so
-    nothing cancels, as it would if one part were subtracted from the total.
-    """
-    weight = parts.weight.cumsum(axis=0)
-    is_first = (weight == parts.weight) & (weight > 0)
-    is_first &= is_first.cumsum(axis=0) == 1
-    origin = (parts.mean * is_first).sum(axis=0)
-    shift = parts.mean - origin
-    mean = _per_weight((parts.weight * shift).cumsum(axis=0), weight)
-    squares = parts.squares.copy()
-    between = weight[:-1] * _per_weight(parts.weight[1:], weight[1:])
-    squares[1:] += between * (shift[1:] - mean[:-1]) ** 2
-    return Moments(weight, mean + origin, squares.cumsum(axis=0))
-
-
 def pool(parts: Moments) -> Moments:
-    """Merge everything along the first axis."""
-    return accumulate(parts).at(-1)
+    """Merge along the first axis.
+
+    It only adds squares, so nothing cancels, as it would if one part were subtracted
+    from a total.
+    """
+    add = np.add.reduce
+    weight = add(parts.weight)
+    share = _per_weight(parts.weight, weight)
+    mean = add(share * parts.mean)
+    mean += add(share * (parts.mean - mean))  # A second pass takes out the rounding.
+    between = parts.weight * (parts.mean - mean) ** 2
+    return Moments(weight, mean, add(parts.squares + between))
 
 
 def leave_each_out(parts: Moments) -> Moments:
     """Merge all parts but the first, all but the second, ..., and last all of them."""
     n_parts = len(parts.weight)
-    padded = Moments(*(np.concatenate([np.zeros_like(a[:1]), a]) for a in parts))
-    # Forwards and backwards at once, each from the empty part in front.
-    steps = np.arange(n_parts + 1)
-    running = accumulate(padded.at(np.array([steps, -steps]).T))
-    before_and_after = np.array([steps, np.maximum(n_parts - 1 - steps, 0)]), [[0], [1]]
-    return pool(running.at(before_and_after))
+    if n_parts > _FEW_PARTS:
+        # Each half needs only the other half's total, which keeps this near linear.
+        low, high = parts.at(slice(n_parts // 2)), parts.at(slice(n_parts // 2, None))
+        first, second = (
+            leave_each_out(join([own, stack([pool(other)])]))
+            for own, other in ((low, high), (high, low))
+        )
+        return join(
+            [first.at(slice(-2)), second.at(slice(-2)), second.at(slice(-1, None))]
+        )
+    kept = (1 - np.eye(n_parts, n_parts + 1)).reshape(n_parts, -1, 1, 1, 1)
+    weight, mean, squares = parts.at(np.s_[:, np.newaxis])
+    return pool(Moments(weight * kept, mean, squares * kept))

@@ -9,8 +9,8 @@ from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClas
 from sklearn.naive_bayes import GaussianNB
 
 from ..curve import LOG_ODDS_LIMIT, Scale
-from ._blocks import check_dense
-from ._gaussian_scores import Gaussians, gaussian_log_odds
+from ._blocks import check_dense, looks_finite
+from ._gaussian_scores import expand, gaussian_log_odds
 from ._log_odds import against_the_rest
 from ._target import Kind
 from ._wrappers import layers, transform_through
@@ -69,10 +69,8 @@ def check_scores(values: NDArray[Any], scale: Scale, model: Any) -> Scores:
     """Refuse NaN, and clip infinite log-odds."""
     if values.dtype != np.float32 or scale == "log_odds":
         values = values.astype(np.float64, copy=False)
-    # Squares overflow long before the limit, so a finite sum clears every value.
-    with np.errstate(over="ignore", invalid="ignore"):
-        if np.isfinite(np.vecdot(values, values)):
-            return Scores(values, scale)
+    if looks_finite(values):
+        return Scores(values, scale)
     if scale == "log_odds":
         values = values.clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
     if not np.isfinite(values).all():
@@ -165,8 +163,8 @@ def _exact_log_odds(model: Any, X: Any) -> NDArray[Any]:
     """Return (1, rows) for the second of two classes, else (classes, rows)."""
     if type(model) is GaussianNB:
         fitted = model.theta_, model.var_, model.class_prior_
-        gaussians = Gaussians(*(np.asarray(a, dtype=np.float64) for a in fitted))
-        return gaussian_log_odds(gaussians, check_dense(model, X, reset=False))
+        (quadratic,) = expand(*(np.array(a, np.float64)[np.newaxis] for a in fitted))
+        return gaussian_log_odds(quadratic, check_dense(model, X, reset=False))
     if hasattr(model, "predict_joint_log_proba"):
         joint = np.asarray(model.predict_joint_log_proba(X), dtype=np.float64)
     else:

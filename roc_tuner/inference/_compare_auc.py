@@ -124,14 +124,13 @@ def standardise(difference: Any, error: Any) -> Any:
 
 def _twice_beaten(positive: NDArray[np.bool_], scores: NDArray[Any]) -> NDArray[Any]:
     """Count, for each row, twice the other class's rows below it plus those it ties."""
-    order, ascending = sort_order(scores)
+    order, tied = sort_order(scores)
     labels = positive.take(order)
     below = running_total(labels, np.int64)
-    edges = (ascending[1:] != ascending[:-1]).nonzero()[0]
-    if len(edges) + 1 == len(scores):
+    if not tied.any():
         positives, rows = below[:-1] + below[1:], np.arange(1, 2 * len(scores), 2)
     else:
-        edges = np.r_[0, edges + 1, len(scores)]
+        edges = np.r_[True, ~tied, True].nonzero()[0]
         below, lengths = below.take(edges), np.diff(edges)
         positives = (below[:-1] + below[1:]).repeat(lengths)
         rows = (edges[:-1] + edges[1:]).repeat(lengths)

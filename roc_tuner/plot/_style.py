@@ -43,7 +43,7 @@ def add_legend(ax: Axes, handles: Sequence[Artist], **placement: Any) -> None:
 def legend_above(ax: Axes, handles: Sequence[Artist]) -> None:
     """Put the legend where it can cover no data."""
     longest = max(len(str(handle.get_label())) for handle in handles)
-    columns = max(1, 72 // (longest + 7))
+    columns = max(1 + (longest < 42), 72 // (longest + 7))
     add_legend(
         ax,
         handles,

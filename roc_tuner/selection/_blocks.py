@@ -5,27 +5,31 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Formula
+from ..curve import Formula, blocks
 
 # Values this close, relative to their size, differ only by rounding.
 ROUNDING = 1e-12
-_BLOCK = 8192
+Points = slice | NDArray[np.intp]
 
 
 def four_counts(
-    tp: NDArray[Any], fp: NDArray[Any], points: slice = slice(None)
+    tp: NDArray[Any], fp: NDArray[Any], points: Points = slice(None)
 ) -> tuple[NDArray[Any], ...]:
     """Return float ``(tp, fp, tn, fn)`` from two columns that end at their totals."""
-    true, false = tp[points].astype(np.float64), fp[points].astype(np.float64)
-    return true, false, float(fp[-1]) - false, float(tp[-1]) - true
+    return _completed(tp[points], fp[points], tp[-1], fp[-1])
+
+
+def _completed(tp: Any, fp: Any, n_positive: Any, n_negative: Any) -> tuple[Any, ...]:
+    true, false = tp.astype(np.float64), fp.astype(np.float64)
+    return true, false, float(n_negative) - false, float(n_positive) - true
 
 
 def over_points(
-    formula: Formula, tp: NDArray[Any], fp: NDArray[Any], dtype: type = np.float64
+    formula: Formula, tp: NDArray[Any], fp: NDArray[Any], points: Points = slice(None)
 ) -> NDArray[Any]:
-    """Apply an elementwise formula at every point, with no full-length temporaries."""
-    values: NDArray[Any] = np.empty(len(tp), dtype)
-    for start in range(0, len(tp), _BLOCK):
-        points = slice(start, start + _BLOCK)
-        values[points] = formula(*four_counts(tp, fp, points))
-    return values
+    """Apply an elementwise formula at some points, without long temporaries."""
+    true, false = tp[points], fp[points]
+    parts = list(blocks(len(true))) or [slice(0)]
+    return np.concatenate(
+        [formula(*_completed(true[b], false[b], tp[-1], fp[-1])) for b in parts]
+    )

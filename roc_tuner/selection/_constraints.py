@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .._public import public
 from ..curve import Metric, RocCurve, get_metric
-from ._blocks import ROUNDING, over_points
+from ._blocks import ROUNDING, Points, over_points
 
 
 @public
@@ -74,8 +74,13 @@ def check_constraints(at_least: object, at_most: object) -> tuple[Constraint, ..
     return tuple(constraints)
 
 
-def meets(curve: RocCurve, constraints: tuple[Constraint, ...]) -> NDArray[np.bool_]:
-    """Mark the points whose own counts meet every constraint."""
+def meets(
+    tp: NDArray[Any],
+    fp: NDArray[Any],
+    constraints: tuple[Constraint, ...],
+    points: Points = slice(None),
+) -> NDArray[np.bool_]:
+    """Mark which of some points meet every constraint."""
 
     def all_hold(*counts: Any) -> NDArray[np.bool_]:
         held = np.ones(len(counts[0]), dtype=np.bool_)
@@ -83,7 +88,7 @@ def meets(curve: RocCurve, constraints: tuple[Constraint, ...]) -> NDArray[np.bo
             held &= constraint.holds(*counts)
         return held
 
-    return over_points(all_hold, curve.tp, curve.fp, np.bool_)
+    return over_points(all_hold, tp, fp, points)
 
 
 def refuse(
@@ -94,7 +99,7 @@ def refuse(
     for constraint in constraints:
         others = tuple(other for other in constraints if other is not constraint)
         values = curve.metric(constraint.name)
-        allowed = meets(curve, others) & ~np.isnan(values)
+        allowed = meets(curve.tp, curve.fp, others) & ~np.isnan(values)
         opening = "The"
         if others and allowed.any():
             opening = f"With {' and '.join(map(str, others))}, the"

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..curve import Floats, Formula, RocCurve, get_metric
-from ._blocks import four_counts, over_points
+from ._blocks import Points, four_counts, over_points
 from ._cost import Cost, expected_cost
 
 Criterion = str | Cost | Formula
@@ -43,22 +43,29 @@ def criterion_value(criterion: Criterion, tp: Any, fp: Any, tn: Any, fn: Any) ->
 
 
 def merit(
-    criterion: Criterion, curve: RocCurve, tp: NDArray[Any], fp: NDArray[Any]
+    criterion: Criterion,
+    curve: RocCurve,
+    tp: NDArray[Any],
+    fp: NDArray[Any],
+    points: Points = slice(None),
 ) -> Floats:
-    """Evaluate a criterion on columns of counts that end at their totals.
+    """Evaluate a criterion at some points of two columns that end at their totals.
 
     The columns are the curve's own, smoothed ones, or sums of per-row costs.
     """
     if isinstance(criterion, str):
         metric = get_metric(criterion)
-        values = over_points(metric, tp, fp)
+        values = over_points(metric, tp, fp, points)
         return values if metric.greater_is_better else np.negative(values, out=values)
     if isinstance(criterion, Cost):
         sizes = curve.n_negative, curve.n_positive
         return over_points(
-            lambda tp, fp, tn, fn: -expected_cost(criterion, fp, fn, *sizes), tp, fp
+            lambda tp, fp, tn, fn: -expected_cost(criterion, fp, fn, *sizes),
+            tp,
+            fp,
+            points,
         )
-    return _call(criterion, *four_counts(tp, fp))
+    return _call(criterion, *four_counts(tp, fp))[points]
 
 
 def _call(function: Formula, tp: NDArray[Any], *others: NDArray[Any]) -> Floats:

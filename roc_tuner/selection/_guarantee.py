@@ -10,12 +10,10 @@ import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaincc
 
 from ..curve import RocCurve, Weighting, check_level
-from ._constraints import Constraint, InfeasibleConstraintError, refuse
+from ._constraints import Constraint, InfeasibleConstraintError
 
 # Per rate: whether it is over the positives, and whether it counts the rows called so.
 _RATES = {
@@ -100,30 +98,16 @@ class Guarantee:
                 f"{kind} rows to tune on, got {n_rows}."
             )
 
-    def allows(self, curve: RocCurve) -> NDArray[np.bool_]:
-        """Mark the points at which every floor is proved; none is an error."""
+    def margins(self, curve: RocCurve) -> tuple[Constraint, ...]:
+        """Return the stricter bounds on a curve's own rates that prove the floors."""
         self.check_rows(curve.n_positive, curve.n_negative, curve.weighting)
-        allowed = np.ones(len(curve.tp), dtype=np.bool_)
-        needs = []
+        stricter = []
         for floor, level in self.levels.items():
-            called = curve.tp if floor.of_positives else curve.fp
-            n_rows = int(called[-1])
+            n_rows = int(curve.n_positive if floor.of_positives else curve.n_negative)
             needed = floor.count_needed(n_rows, level)
-            allowed &= (
-                called >= needed if floor.called_positive else called <= n_rows - needed
-            )
-            seen = needed / n_rows
-            bound = seen if floor.constraint.is_floor else 1 - seen
-            needs.append(replace(floor.constraint, bound=bound))
-        if not allowed.any():
-            asked = " and ".join(str(floor.constraint) for floor in self.levels)
-            refuse(
-                curve,
-                tuple(needs),
-                f"Guaranteeing {asked} at confidence_level={self.confidence_level} "
-                "takes a margin on these rows. ",
-            )
-        return allowed
+            count = needed if floor.constraint.is_floor else n_rows - needed
+            stricter.append(replace(floor.constraint, bound=count / n_rows))
+        return tuple(stricter)
 
 
 def _as_floor(constraint: Constraint) -> _Floor:

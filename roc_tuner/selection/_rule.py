@@ -13,6 +13,7 @@ from ._constraints import Constraint, check_constraints, meets, refuse
 from ._cost import row_costs_of
 from ._criteria import Criterion, check_criterion, merit
 from ._guarantee import Guarantee
+from ._shortlist import shortlist
 from ._smoothing import smooth_columns, unbeaten
 
 
@@ -44,16 +45,14 @@ class Rule:
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
         return cls(criterion, constraints, guarantee, bool(smooth))
 
+    def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
+        """Return what a point of this curve must meet to be chosen."""
+        return self.guarantee.margins(curve) if self.guarantee else self.constraints
+
     def allows(self, curve: RocCurve) -> NDArray[np.bool_] | None:
         """Mark the points that may be chosen; None if nothing is constrained."""
-        if self.guarantee is not None:
-            return self.guarantee.allows(curve)
-        if not self.constraints:
-            return None
-        allowed = meets(curve, self.constraints)
-        if not allowed.any():
-            refuse(curve, self.constraints)
-        return allowed
+        bounds = self.bounds(curve)
+        return meets(curve.tp, curve.fp, bounds) if bounds else None
 
     def choose(
         self, curve: RocCurve, row_costs: Mapping[str, Floats] | None = None
@@ -73,17 +72,36 @@ class Rule:
             row_costs[error] if row_costs and error in priced else counts
             for error, counts in (("fn", curve.tp), ("fp", curve.fp))
         )
-        allowed = self.allows(curve)
-        unit_scale = isinstance(self.criterion, str)
+        bounds = self.bounds(curve)
+        points = (
+            None if self.smooth else shortlist(self.criterion, bounds, curve, tp, fp)
+        )
+        if bounds:
+            among = slice(None) if points is None else points
+            allowed = meets(curve.tp, curve.fp, bounds, among).nonzero()[0]
+            points = allowed if points is None else points[allowed]
+            if not len(points):
+                refuse(curve, bounds, self._why_stricter())
         if self.smooth:
-            points = unbeaten(curve, allowed)
-            smoothed = smooth_columns(curve, tp, fp, points)
-            values = merit(self.criterion, curve, *smoothed)[:-1]
-            return int(points[_best_position(values, curve.fp[points], unit_scale)])
-        values = merit(self.criterion, curve, tp, fp)
-        if allowed is not None:
-            np.putmask(values, ~allowed, np.nan)
-        return _best_position(values, curve.fp, unit_scale)
+            points = unbeaten(curve, points)
+            values = merit(
+                self.criterion, curve, *smooth_columns(curve, tp, fp, points)
+            )[:-1]
+        else:
+            values = merit(
+                self.criterion, curve, tp, fp, slice(None) if points is None else points
+            )
+        unit_scale = isinstance(self.criterion, str)
+        if points is None:
+            return _best_position(values, curve.fp, unit_scale)
+        return int(points[_best_position(values, curve.fp[points], unit_scale)])
+
+    def _why_stricter(self) -> str:
+        if self.guarantee is None:
+            return ""
+        asked = " and ".join(map(str, self.constraints))
+        level = f"confidence_level={self.guarantee.confidence_level}"
+        return f"Guaranteeing {asked} at {level} takes a margin on these rows. "
 
 
 def _best_position(values: Floats, fp: NDArray[Any], unit_scale: bool) -> int:

@@ -24,14 +24,14 @@ _EDGES = np.r_[
 _RIDGE = 0.01
 
 
-def unbeaten(curve: RocCurve, allowed: NDArray[np.bool_] | None) -> NDArray[np.intp]:
-    """List the allowed points that none beats on one rate and ties on the other."""
-    among = slice(None) if allowed is None else allowed.nonzero()[0]
+def unbeaten(curve: RocCurve, points: NDArray[np.intp] | None) -> NDArray[np.intp]:
+    """Keep the points that none of them beats on one rate and ties on the other."""
+    among = slice(None) if points is None else points
     tp, fp = curve.tp[among], curve.fp[among]
     is_corner = np.ones(len(tp), dtype=np.bool_)
     is_corner[1:] = tp[1:] > tp[:-1]
     is_corner[:-1] &= fp[1:] > fp[:-1]
-    return is_corner.nonzero()[0] if isinstance(among, slice) else among[is_corner]
+    return is_corner.nonzero()[0] if points is None else points[is_corner]
 
 
 def smooth_columns(

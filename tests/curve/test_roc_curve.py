@@ -99,8 +99,9 @@ def test_long_inputs_equal_scikit_learn(shape, share, weighted):
     np.testing.assert_allclose(curve.fpr, fpr, atol=1e-11)
     area = pytest.approx(metrics.auc(fpr, tpr), abs=1e-11)
     assert roc_auc(y, scores, sample_weight=weights) == area
-    order, ascending = sort_order(scores.astype(float))
-    np.testing.assert_array_equal(ascending, np.sort(scores))
+    order, tied = sort_order(scores)
+    np.testing.assert_array_equal(scores[order], np.sort(scores))
+    np.testing.assert_array_equal(tied, np.diff(scores[order]) == 0)
     np.testing.assert_array_equal(np.sort(order), np.arange(len(y)))
 
 

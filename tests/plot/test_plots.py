@@ -1,4 +1,3 @@
-import io
 import itertools
 
 import matplotlib
@@ -233,14 +232,12 @@ def test_a_long_curve_is_thinned_without_visible_change():
     assert len(line.get_xdata()) < 10_000
     assert [point.fpr, point.tpr] in line.get_xydata().tolist()
 
-    def pixels():
-        ax.figure.savefig(buffer := io.BytesIO(), format="raw")
-        return np.frombuffer(buffer.getvalue(), np.uint8).astype(int)
-
-    pixels()  # The layout settles on the first drawing.
-    thinned = pixels()
-    line.set_data(curve.fpr, curve.tpr)
-    assert abs(pixels() - thinned).max() < 64
+    ax.figure.draw_without_rendering()
+    # Both lines rise along the diagonal, so compare them across it, in pixels.
+    along, across = (ax.transData.transform(line.get_xydata()) @ [[1, 1], [1, -1]]).T
+    whole = ax.transData.transform(np.column_stack([curve.fpr, curve.tpr]))
+    gaps = np.interp(whole.sum(axis=1), along, across) - whole @ [1, -1]
+    assert abs(gaps).max() < 0.5
 
 
 def test_what_cannot_be_drawn_is_named(clf):

@@ -75,16 +75,23 @@ def test_constraints_equal_brute_force(seed):
             assert_is(point, brute_choice(counts, merits))
 
 
-def test_a_curve_longer_than_one_block_is_searched_whole():
-    rng = np.random.default_rng(0)
-    y = rng.random(50_000) < 0.3
-    curve = curve_of(y, rng.normal(size=len(y)) + y)
-    for name in ("f1", "mcc", "youden", "accuracy"):
-        best = curve.metric(name)[curve.tpr >= 0.8].max()
-        point = select_threshold(curve, name, at_least={"recall": 0.8})
-        assert point.metric(name) == best
+@pytest.mark.parametrize("seed", range(6))
+def test_skipping_stretches_of_a_long_curve_changes_no_choice(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    y = rng.random(30_000) < [0.3, 0.002, 0.9][seed % 3]
+    scores = rng.normal(size=len(y)) + y * [1, 0, 6, -1, 2, 1][seed]
+    curve = curve_of(y, scores, sample_weight=rng.random(len(y)) if seed % 2 else None)
     nearest = np.hypot(curve.fpr, 1 - curve.tpr).argmin()
     assert select_threshold(curve).threshold_range[1] == curve.thresholds[nearest]
+
+    rules = [{}]
+    for name in METRIC_NAMES:
+        low, high = np.nanquantile(curve.metric(name), [0.3, 0.6])
+        rules += [{"at_least": {name: high}}, {"at_most": {name: low}}]
+    cases = [(c, rule) for c in [*METRIC_NAMES, Cost(fn=7)] for rule in rules]
+    quick = [select_threshold(curve, c, **rule) for c, rule in cases]
+    monkeypatch.setattr("roc_tuner.selection._shortlist._LONG", np.inf)
+    assert quick == [select_threshold(curve, c, **rule) for c, rule in cases]
 
 
 @proc_cases

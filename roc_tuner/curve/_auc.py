@@ -1,0 +1,120 @@
+"""The area under the curve: from counts, or from rows without building the curve."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._counting import count_rows
+from ._inputs import Floats
+from ._rows import ScoredRows, check_rows
+from ._sorting import blocks, in_runs, sort_order, sort_rows
+
+
+def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
+    """Integrate cumulative counts by trapezoids, along the last axis, into an AUC."""
+    n_positive, n_negative = tp.flat[-1], fp.flat[-1]
+    unit = _unit(n_positive)
+    above = 0.0
+    for steps in blocks(tp.shape[-1] - 1):
+        block = np.s_[..., steps.start : steps.stop + 1]
+        # Summing the area above the curve keeps a perfect AUC at exactly 1.
+        missed, false = (n_positive - tp[block]) * unit, fp[block]
+        above += np.vecdot(
+            missed[..., 1:] + missed[..., :-1], false[..., 1:] - false[..., :-1]
+        )
+    square = 2 * (n_positive * unit) * n_negative
+    return np.maximum((square - above) / square, 0.0)
+
+
+def _unit(total: float) -> float:
+    # Scaling by a power of two rounds nothing, and keeps products from overflowing.
+    return math.ldexp(1.0, -max(math.frexp(total)[1], -1000))
+
+
+def auc_of_rows(rows: ScoredRows) -> float:
+    """Return the AUC of rows that hold both classes."""
+    if rows.weights is not None:
+        return _weighted_auc(rows, rows.weights)
+    # Mann and Whitney's rank sum, in integers. No curve is needed for it.
+    positive, scores, _ = sort_rows(rows)
+    ranks = positive.nonzero()[0]
+    n_positive, n_negative = len(ranks), len(scores) - len(ranks)
+    twice_rank_sum = 2 * int(ranks.sum())
+
+    tied = np.zeros(len(scores) + 1, dtype=np.bool_)
+    np.equal(scores[1:], scores[:-1], out=tied[1:-1])
+    if np.count_nonzero(tied):
+        # Within each run of equal scores, replace the ranks by the run's mean rank.
+        edges = (tied[1:] != tied[:-1]).nonzero()[0]
+        edges[1::2] += 1
+        bounds = ranks.searchsorted(edges)
+        in_run = bounds[1::2] - bounds[::2]
+        sums = np.add.reduceat(np.append(ranks, 0), bounds)[::2]
+        twice_rank_sum += int(in_run @ (edges[::2] + edges[1::2] - 1))
+        twice_rank_sum -= 2 * int(sums @ (in_run > 0))
+    twice_wins = twice_rank_sum - n_positive * (n_positive - 1)
+    return twice_wins / (2 * n_positive * n_negative)
+
+
+def _weighted_auc(rows: ScoredRows, weights: Floats) -> float:
+    order, tied = sort_order(rows.scores)
+    unit = _unit(weights.max())
+
+    def in_order(picked: NDArray[Any]) -> tuple[float, float]:
+        """Weigh the pairs whose positive row comes first, and all the pairs."""
+        losses = positives_before = n_negative = 0.0
+        for block in blocks(len(picked)):
+            negatives = weights.take(picked[block])
+            negatives *= unit
+            positives = negatives * rows.positive.take(picked[block])
+            negatives -= positives
+            positives[0] += positives_before
+            losses += float(positives.cumsum(out=positives) @ negatives)
+            positives_before, n_negative = positives[-1], n_negative + negatives.sum()
+        return losses, positives_before * n_negative
+
+    losses, pairs = in_order(order)
+    if tied.any():
+        # Tied rows came in any order, so their pairs are counted again, from a curve.
+        among = order.take(in_runs(tied))
+        miscounted, tied_pairs = in_order(among)
+        if tied_pairs:
+            auc = area_under(*count_rows(rows.take(among))[1:])
+            losses += (1 - auc) * tied_pairs - miscounted
+    return float(min(max(1 - losses / pairs, 0.0), 1.0))
+
+
+def roc_auc(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    pos_label: object = None,
+) -> float:
+    """Compute the area under the ROC curve, without building the curve.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        Labels of exactly two classes.
+    y_score : array-like of shape (n_rows,)
+        Finite scores, greater for the positive class.
+    sample_weight : array-like of shape (n_rows,), optional
+        Non-negative weights.
+    pos_label : label, optional
+        The positive class; by default the greater label.
+
+    Returns
+    -------
+    float
+        The chance that a positive row outscores a negative one; ties count half.
+        A value under 0.5 is reported as it is.
+
+    Examples
+    --------
+    >>> roc_auc(["ham", "ham", "spam", "spam"], [0.1, 0.4, 0.35, 0.8])
+    0.75
+    """
+    return auc_of_rows(check_rows(y_true, y_score, sample_weight, pos_label)[0])

@@ -1,0 +1,47 @@
+"""Ruling out most of a long curve without visiting it, by branch and bound.
+
+Every metric and cost is monotone in TP at fixed FP, and in FP at fixed TP. So along a
+stretch of the curve it stays between its values at the corners of the stretch's box.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..curve import RocCurve
+from ._blocks import ROUNDING
+from ._constraints import Constraint, meets
+from ._criteria import Criterion, merit
+
+_STRETCH = 128
+# Below this many points, looking at all of them is quicker.
+_LONG = 10_000
+
+
+def shortlist(
+    criterion: Criterion,
+    bounds: tuple[Constraint, ...],
+    curve: RocCurve,
+    tp: NDArray[Any],
+    fp: NDArray[Any],
+) -> NDArray[np.intp] | None:
+    """Return points among which are all the best allowed ones; None stands for all."""
+    n_points = len(tp)
+    if n_points < _LONG or callable(criterion):
+        return None
+    starts = np.arange(0, n_points, _STRETCH)
+    ends = np.minimum(starts + _STRETCH, n_points) - 1
+    # The first and the last row of corners lie on the curve.
+    tp_at = np.concatenate([starts, starts, ends, ends])
+    fp_at = np.concatenate([starts, ends, starts, ends])
+    values = merit(criterion, curve, tp[tp_at], fp[fp_at]).reshape(4, -1)
+    corners = curve.tp[tp_at], curve.fp[fp_at]
+    held: Any = np.array([meets(*corners, (bound,)) for bound in bounds], np.bool_)
+    held = held.reshape(len(bounds), *values.shape)
+
+    reached = np.fmax.reduce(values[::3][held.all(axis=0)[::3]], initial=-np.inf)
+    slack = 2 * ROUNDING * max(abs(reached), isinstance(criterion, str))
+    promising = held.any(axis=1).all(axis=0) & ~(values < reached - slack).all(axis=0)
+    points = (starts[promising, np.newaxis] + np.arange(_STRETCH)).ravel()
+    return points[: points.searchsorted(n_points)]
