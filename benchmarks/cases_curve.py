@@ -1,5 +1,6 @@
 """Speed cases that start from labels and scores."""
 
+import compileall
 import io
 import subprocess
 import sys
@@ -167,6 +168,8 @@ def pictures(n):
 
 
 def start_up(n):
+    compileall.compile_dir(rt.__path__[0], quiet=1)  # As installing would.
+
     def importing(modules):
         return partial(
             subprocess.run, [sys.executable, "-c", f"import {modules}"], check=True

@@ -69,17 +69,20 @@ def mean_regrets(negatives, positives, n_positive, n_negative, n_samples=400):
 def report(title, families):
     table = pd.DataFrame(
         [
-            (name, sizes[0], criterion, smooth / exact)
+            (name, sizes[0], criterion, exact, smooth)
             for name, pair in families.items()
             for sizes in SIZES
             for criterion, exact, smooth in mean_regrets(*pair, *sizes)
         ],
-        columns=["scores", "positives", "criterion", "ratio"],
+        columns=["scores", "positives", "criterion", "exact", "smooth"],
     )
+    table["ratio"] = table["smooth"] / table["exact"]
     print(f"\n{title}")
     for rows in ("scores", "positives"):
         means = table.pivot_table("ratio", rows, "criterion", margins=True, sort=False)
         print(means.round(2).to_string())
+    totals = table.groupby("criterion")[["exact", "smooth"]].mean()
+    print(totals.assign(ratio=totals["smooth"] / totals["exact"]).round(5).to_string())
 
 
 if __name__ == "__main__":

@@ -23,8 +23,8 @@ def best_times(calls, seconds=1.0):
     """Run the calls in turn, so that all meet the same noise; return their bests."""
     best, spent = np.full(len(calls), np.inf), np.zeros(len(calls))
     for turn in range(200):
-        # Every call runs at least twice, unless once already took long.
-        due = (spent < seconds) | ((turn < 2) & (spent < 10 * seconds))
+        # Every call runs five times or more, unless it is very slow.
+        due = (spent < seconds) | ((turn < 5) & (spent < 10 * seconds))
         for index in np.flatnonzero(due):
             started = time.perf_counter()
             calls[index]()

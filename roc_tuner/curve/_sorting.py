@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from ._rows import ScoredRows
 
+# Up to this many rows, packing costs more than it saves.
+_SHORT = 1500
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
@@ -22,6 +24,8 @@ def blocks(n_rows: int, size: int = 16_384) -> Iterator[slice]:
 
 def sort_rows(rows: ScoredRows) -> ScoredRows:
     """Put the rows in ascending order of score. Ties stay in no particular order."""
+    if len(rows.scores) <= _SHORT:
+        return rows.take(rows.scores.argsort())
     if step := _direction(rows.scores):
         return rows.take(slice(None, None, step))
     if rows.weights is None:
@@ -86,6 +90,10 @@ def _sort_keys(keys: NDArray[Any]) -> None:
 
 def sort_order(scores: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """Return ``argsort(scores)``, and where a score in that order equals the next."""
+    if len(scores) <= _SHORT:
+        order = scores.argsort()
+        ascending = scores[order]
+        return order, ascending[1:] == ascending[:-1]
     # The nudge joins the two zeros, and keeps their keys from being subnormal.
     rough = np.add(scores, 1e-300, dtype=np.float64)
     order = rough.view(np.int64)

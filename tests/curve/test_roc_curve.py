@@ -29,6 +29,13 @@ def log_odds_curve(y, log_odds):
     return build_curve(rows, (0, 1), "log_odds")
 
 
+@pytest.fixture(params=["argsort", "packed keys"])
+def either_sort(request, monkeypatch):
+    if request.param == "packed keys":
+        monkeypatch.setattr("roc_tuner.curve._sorting._SHORT", 0)
+
+
+@pytest.mark.usefixtures("either_sort")
 @pytest.mark.parametrize("seed", range(48))
 def test_counts_metrics_and_area_equal_brute_force(seed):
     y, scores, weights = random_rows(seed)
@@ -124,6 +131,7 @@ def test_counts_stay_exact_past_what_float32_can_count():
     assert curve_of(y, scores, sample_weight=halves).n_positive == (n - 1) / 2
 
 
+@pytest.mark.usefixtures("either_sort")
 @pytest.mark.parametrize("weights", [None, [2, 2, 2, 2]])
 def test_the_two_zeros_tie(weights):
     y, scores = [1, 0, 1, 0], [0.0, 1.0, -0.0, -0.0]
