@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint pictures bench
 
 demo: .venv/has-core
 	@$(BIN)/python docs/demo.py
@@ -13,6 +13,14 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+pictures: .venv/has-plot
+	$(BIN)/python docs/draw_pictures.py
+
+# For another benchmark or some groups: make bench NAME=quality, or NAME="speed auc fit"
+NAME = speed
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks.$(NAME)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

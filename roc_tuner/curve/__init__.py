@@ -10,6 +10,7 @@ from ._inputs import (
     check_amounts,
     check_level,
     check_numbers,
+    joint_weighting,
     weighting_of,
 )
 from ._labels import check_binary_labels, encode_labels, positive_index
@@ -49,6 +50,7 @@ __all__ = [
     "cut_of",
     "encode_labels",
     "get_metric",
+    "joint_weighting",
     "merge_counts",
     "point_at",
     "positions_at",

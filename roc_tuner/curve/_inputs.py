@@ -1,7 +1,8 @@
 """Checks on scores, weights and levels, made once at the public boundary."""
 
+from collections.abc import Iterable
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -90,6 +91,11 @@ def weighting_of(weights: Floats | None) -> Weighting:
     if weights[0] % 1 or (weights != np.rint(weights)).any():
         return "fractional"
     return "whole" if weights.max() > 1 else "none"
+
+
+def joint_weighting(parts: Iterable[Weighting]) -> Weighting:
+    """Return what counts stand for once several parts' are added up."""
+    return max(parts, key=get_args(Weighting).index)
 
 
 def check_level(confidence_level: object) -> float:

@@ -14,17 +14,19 @@ def positions_at(cuts: Floats, thresholds: Any) -> Any:
 
 
 def spread_positions(
-    tp: NDArray[Any], fp: NDArray[Any], n_levels: int
+    tp: NDArray[Any], fp: NDArray[Any], n_points: int
 ) -> NDArray[np.intp]:
-    """Pick at most ``4 * n_levels`` points at both classes' quantiles, with the ends.
+    """Pick at most ``n_points`` points at both classes' quantiles and extremes.
 
     Two picked points are neighbours on the curve, or else neither class moves by more
-    than ``1 / n_levels`` of its total between them.
+    than about ``4 / n_points`` of its total between them.
     """
+    n_levels = (n_points - 5) // 4
     picked = [np.array([0, 1, len(tp) - 1])]
     for column in (tp, fp):
-        levels = np.arange(1, n_levels) / n_levels * column[-1]
+        levels = np.arange(n_levels) / n_levels * column[-1]
         # In the column's own type, or numpy would convert the whole column.
         crossings = column.searchsorted(levels.astype(column.dtype), side="right")
         picked += [crossings - 1, crossings.clip(max=len(tp) - 1)]
+        picked.append(column.searchsorted(column[-1:]))
     return np.unique(np.concatenate(picked))

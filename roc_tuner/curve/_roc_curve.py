@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +15,7 @@ from .._tables import format_count
 from ._auc import area_under
 from ._counting import count_rows, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
-from ._inputs import Floats, Weighting, weighting_of
+from ._inputs import Floats, Weighting, joint_weighting, weighting_of
 from ._metrics import METRICS, get_metric
 from ._point import OperatingPoint
 from ._positions import positions_at
@@ -44,8 +44,9 @@ class RocCurve(ReadOnlyArrays):
         The scores' float type, which a chosen threshold can be rounded to.
     weighting : {"none", "whole", "fractional", "repeated folds"}
         What the counts stand for. Intervals and guarantees depend on it.
-    thinned : bool
-        Whether only some scores were kept as cuts, as by `roc_tuner.dask`.
+    next_scores : ndarray or None
+        Where only some scores were kept as cuts, as by `roc_tuner.dask`: the highest
+        score below each cut.
 
     Examples
     --------
@@ -63,7 +64,7 @@ class RocCurve(ReadOnlyArrays):
     scale: Scale = "score"
     score_dtype: str = "float64"
     weighting: Weighting = "none"
-    thinned: bool = False
+    next_scores: Floats | None = None
 
     @classmethod
     def from_predictions(
@@ -100,6 +101,11 @@ class RocCurve(ReadOnlyArrays):
     def log_odds(self) -> Floats | None:
         """The exact cuts where the curve was ranked by log-odds, else None."""
         return self.cuts if self.scale == "log_odds" else None
+
+    @property
+    def thinned(self) -> bool:
+        """Whether only some of the scores were kept as cuts."""
+        return self.next_scores is not None
 
     @property
     def n_positive(self) -> float:
@@ -167,8 +173,8 @@ class RocCurve(ReadOnlyArrays):
     ) -> OperatingPoint:
         """Return the point for any threshold, or for an exact cut in log-odds.
 
-        A thinned curve knows its counts only at the cuts it kept, so it answers with
-        the nearest one at or above the request.
+        Where a thinned curve does not know the counts, it answers with the nearest
+        point above the request.
         """
         if (threshold is None) == (log_odds is None):
             raise ValueError("Pass either threshold or log_odds, not both or neither.")
@@ -182,7 +188,7 @@ class RocCurve(ReadOnlyArrays):
         cut = float(value)
         column = self.cuts if threshold is None else self.thresholds
         index = int(positions_at(column, cut))
-        if self.thinned:
+        if self.thinned and cut <= _gap(self, index, shown=log_odds is None)[0]:
             return point_at(self, index)
         if threshold is None or self.log_odds is None:
             return point_at(self, index, cut)
@@ -221,7 +227,7 @@ class RocCurve(ReadOnlyArrays):
             self.labels,
             scale,
             np.result_type(*(curve.score_dtype for curve in curves)).name,
-            max((curve.weighting for curve in curves), key=get_args(Weighting).index),
+            joint_weighting(curve.weighting for curve in curves),
         )
 
     def __repr__(self) -> str:
@@ -264,21 +270,25 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
     counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
     if curve.log_odds is None:
         return OperatingPoint(cut, (low, high), None, *counts)
-    low, high = as_probabilities((low, high)).tolist()
+    low, high = _gap(curve, index, shown=True)
     threshold = float(expit(cut))
     if 0 < threshold < 1:  # Rounding must not put it on the score below.
         threshold = clamp(threshold, low, high)
     return OperatingPoint(threshold, (low, high), cut, *counts)
 
 
-def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
-    """Return the ``(low, high]`` of the cuts that are known to give one point."""
-    high = float(curve.cuts[index])
-    if index + 1 == len(curve.cuts):
-        return -math.inf, high
-    if curve.thinned and index:
-        return math.nextafter(high, -math.inf), high
-    return float(curve.cuts[index + 1]), high
+def _gap(curve: RocCurve, index: int, shown: bool = False) -> tuple[float, float]:
+    """Return the ``(low, high]`` that gives one point, as ranked or as shown."""
+    if curve.next_scores is not None:
+        low = curve.next_scores[index]
+    else:
+        low = curve.cuts[index + 1] if index + 1 < len(curve.cuts) else -math.inf
+    gap = np.array([low, curve.cuts[index]])
+    return tuple(
+        (
+            as_probabilities(gap) if shown and curve.log_odds is not None else gap
+        ).tolist()
+    )
 
 
 def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
@@ -290,10 +300,12 @@ def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
                 "A thinned curve cannot be merged, because its counts between cuts are "
                 "unknown; build one curve from all the rows."
             )
-        if curve.labels == curves[0].labels[::-1]:
+    negatives = [curve.labels[0] for curve in curves]
+    for _, positive in (curve.labels for curve in curves):
+        if positive in negatives:
             raise ValueError(
-                f"Cannot merge curves whose positive labels are {curve.labels[0]!r} "
-                f"and {curve.labels[1]!r}; build them with the same pos_label."
+                f"Cannot merge curves in which {positive!r} is positive for one and "
+                "negative for another; build them with the same pos_label."
             )
     scales = {curve.scale for curve in curves}
     known = scales - {"score"}

@@ -1,7 +1,7 @@
 """The first pass: which labels there are, and where each class's rows lie."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import dask
 import numpy as np
@@ -13,11 +13,12 @@ from ..curve import (
     check_amounts,
     check_class_weights,
     encode_labels,
+    joint_weighting,
     positive_index,
     weighting_of,
 )
 from ..estimator import Target, rows_by_class
-from ._partitions import Partition
+from ._partitions import Partition, map_partitions
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,7 @@ class _Tally(NamedTuple):
     weight: float
 
 
-def _tally(partition: Partition, name: str) -> _Tally | None:
-    if not partition.y.shape[0]:
-        return None
+def _tally(partition: Partition, index: int, name: str) -> _Tally:
     classes, codes, weights, used = _read(partition, name)
     if len(classes) > 2:
         positive_index(classes, None, name)
@@ -84,7 +83,7 @@ def _tally(partition: Partition, name: str) -> _Tally | None:
 
 def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
     """Check the labels and weights, with the errors that data in memory would get."""
-    results = dask.compute(*(dask.delayed(_tally)(part, name) for part in partitions))
+    results = dask.compute(*map_partitions(_tally, partitions, name))
     tallies = {index: tally for index, tally in enumerate(results) if tally is not None}
     found = [tally.classes for tally in tallies.values()]
     classes, _ = encode_labels(np.concatenate(found) if found else [], name)
@@ -102,7 +101,7 @@ def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
         name,
         classes,
         pos_index,
-        max((t.weighting for t in tallies.values()), key=get_args(Weighting).index),
+        joint_weighting(tally.weighting for tally in tallies.values()),
         sizes,
         [(start, int(first_rows[start, code])) for code, start in enumerate(starts)],
     )

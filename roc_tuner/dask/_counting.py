@@ -1,6 +1,5 @@
 """Two passes over scored partitions: one picks the cuts, one counts exactly at each."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -25,6 +24,7 @@ from ._partitions import reduce_partitions, shared
 
 # Sketches hold this many times the final points, since each merge blurs them a little.
 _SKETCH_FACTOR = 2
+_BELOW = "highest score below each cut"
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class _Sketch(NamedTuple):
 
 def check_max_points(max_points: object) -> None:
     """Refuse a size that cannot hold both classes' quantiles."""
-    if not isinstance(max_points, Integral) or int(max_points) < 8:
+    if not isinstance(max_points, Integral) or int(max_points) < 16:
         raise ValueError(
-            f"max_points must be a whole number, 8 or more, got {max_points!r}."
+            f"max_points must be a whole number, 16 or more, got {max_points!r}."
         )
 
 
@@ -65,17 +65,19 @@ def count_partitions(
     cuts = sketch.table[0]
     graph_cuts = shared(cuts)
     sums = reduce_partitions(
-        [dask.delayed(_count)(f, graph_cuts) for f in scored], _add
+        [dask.delayed(_count)(f, graph_cuts) for f in scored], _combine
     )
     tp, fp = np.sum([sums[key] for key in sums if isinstance(key, int)], axis=0)
     labels = census.target().labels(0)
-    details = sketch.scale, sketch.dtype.name, census.weighting, sketch.thinned
+    below = sums[_BELOW] if sketch.thinned else None
+    details = sketch.scale, sketch.dtype.name, census.weighting, below
     return RocCurve(cuts, tp, fp, labels, *details), sums
 
 
-def _sketch(folds: list[ScoredFold], capacity: int) -> _Sketch | None:
+def _sketch(folds: list[ScoredFold] | None, capacity: int) -> _Sketch | None:
     whole = (
-        _Sketch(count_rows(f.rows), False, f.scale, f.rows.scores.dtype) for f in folds
+        _Sketch(count_rows(f.rows), False, f.scale, f.rows.scores.dtype)
+        for f in folds or []
     )
     return _merge_sketches([_thin(sketch, capacity) for sketch in whole], capacity)
 
@@ -95,24 +97,26 @@ def _thin(sketch: _Sketch, capacity: int) -> _Sketch:
     cuts, tp, fp = sketch.table
     if len(cuts) <= capacity:
         return sketch
-    kept = spread_positions(tp, fp, capacity // 4)
+    kept = spread_positions(tp, fp, capacity)
     return sketch._replace(table=(cuts[kept], tp[kept], fp[kept]), thinned=True)
 
 
-def _count(folds: list[ScoredFold], cuts: Floats) -> dict[Any, Any]:
+def _count(folds: list[ScoredFold] | None, cuts: Floats) -> dict[Any, Any]:
     parts: list[dict[Any, Any]] = []
-    for fold in folds:
+    for fold in folds or []:
         own_cuts, tp, fp = count_rows(fold.rows)
         at = positions_at(own_cuts, cuts)
         costs = cumulative_costs(fold.rows, fold.costs)
         parts.append({error: column[at] for error, column in costs.items()})
         parts.append({fold.fold: np.array([tp[at], fp[at]])})
-    return _add(parts)
+        parts.append({_BELOW: np.append(own_cuts[1:], -np.inf)[at]})
+    return _combine(parts)
 
 
-def _add(parts: list[dict[Any, Any]]) -> dict[Any, Any]:
-    totals: dict[Any, Any] = defaultdict(int)
+def _combine(parts: list[dict[Any, Any]]) -> dict[Any, Any]:
+    totals: dict[Any, Any] = {}
     for part in parts:
         for key, column in part.items():
-            totals[key] = totals[key] + column
-    return dict(totals)
+            combine = np.maximum if key == _BELOW else np.add
+            totals[key] = combine(totals[key], column) if key in totals else column
+    return totals

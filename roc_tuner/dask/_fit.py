@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-import dask
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
-from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 
 from ..curve import ScoredRows, area_under
@@ -30,6 +28,7 @@ from ..estimator import (
     gather_moments,
     gaussian_log_odds,
     held_out_scores,
+    is_frozen,
     leave_each_out,
     orient,
     pool,
@@ -42,7 +41,12 @@ from ..estimator import (
 from ..selection import row_costs_of
 from ._census import Census, take_census
 from ._counting import ScoredFold, check_max_points, count_partitions
-from ._partitions import Partition, aligned_partitions, reduce_partitions, shared
+from ._partitions import (
+    Partition,
+    aligned_partitions,
+    map_partitions,
+    reduce_partitions,
+)
 
 
 def fit(
@@ -77,12 +81,12 @@ def fit(
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = (da.from_array(a, 200) for a in load_breast_cancer(return_X_y=True))
     >>> round(fit(ThresholdTunedClassifier(), X, y).auc_, 3)
-    0.987
+    0.986
     """
     model = _check_classifier(classifier)
-    frozen, rule = isinstance(model, FrozenEstimator), classifier._rule()
+    frozen, rule = is_frozen(model), classifier._rule()
     check_max_points(max_points)
-    partitions = aligned_partitions(y, X, sample_weight, ("y", "X"))
+    partitions = aligned_partitions(y, X, sample_weight, ("y", "X"), ordered=not frozen)
     census = take_census(partitions, "y", classifier.pos_label)
     check_classes(census.classes)
     plan = _Plan(census, _bounds(census, 1 if frozen else classifier.cv))
@@ -91,18 +95,14 @@ def fit(
     n_positive, n_negative = sizes[census.pos_index], sizes[1 - census.pos_index]
     check_guarantee_rows(rule, (n_positive[0], n_negative[0]), census.weighting, frozen)
 
-    def each_partition(function: Any, *constants: Any) -> list[Any]:
-        task, nodes = dask.delayed(function), [shared(c) for c in (plan, *constants)]
-        return [task(part, index, *nodes) for index, part in enumerate(partitions)]
-
     trained: list[Quadratic] = []
     if not frozen:
-        parts = each_partition(_moments, blank_model(model, 2))
+        parts = map_partitions(_moments, partitions, plan, blank_model(model, 2))
         model, moments = reduce_partitions(parts, _merge_moments)
         moments = leave_each_out(moments).at([0, 0] if rule.guarantee else slice(None))
         trained = fill_model(model, census.classes, moments)[:-1]
     priced = classifier.criterion if row_costs_of(classifier.criterion) else None
-    scored = each_partition(_scored, model, trained, priced)
+    scored = map_partitions(_scored, partitions, plan, model, trained, priced)
     curve, sums = count_partitions(scored, census, max_points)
 
     folds = [sums[fold] for fold in range(len(n_positive))]
@@ -123,7 +123,7 @@ def _check_classifier(classifier: Any) -> Any:
         )
     model = classifier._model()
     check_cv_kind(classifier.cv)
-    if isinstance(model, FrozenEstimator):
+    if is_frozen(model):
         return model
     if type(model) is not GaussianNB:
         raise ValueError(
@@ -169,8 +169,6 @@ class _Plan:
 
 
 def _moments(partition: Partition, index: int, plan: _Plan, blank: GaussianNB) -> Any:
-    if not plan.census.sizes[index].any():
-        return None
     target, weights, folds = plan.read(partition, index)
     model = clone(blank)  # It carries the columns' names back.
     X = check_dense(model, partition.data, reset=True)
@@ -193,8 +191,6 @@ def _scored(
     criterion: Any,
 ) -> list[ScoredFold]:
     """Score a partition with each fold's model, or else with the frozen one."""
-    if not plan.census.sizes[index].any():
-        return []
     target, weights, folds = plan.read(partition, index)
     X, positive = partition.data, target.positive(0)
     costs = read_row_costs(criterion, X, len(target))

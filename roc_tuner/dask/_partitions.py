@@ -1,5 +1,6 @@
 """Dask collections -> aligned partitions, and a fixed tree to merge their results."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -20,9 +21,12 @@ class Partition(NamedTuple):
 
 
 def aligned_partitions(
-    y: Any, data: Any, weights: Any, names: tuple[str, str]
+    y: Any, data: Any, weights: Any, names: tuple[str, str], ordered: bool = False
 ) -> list[Any]:
-    """Return one delayed `Partition` per partition; ``names`` are of y and data."""
+    """Return one delayed `Partition` per partition; ``names`` are of y and data.
+
+    ``ordered`` asks that the rows come in the same order in every pass.
+    """
     given = dict(zip((*names, "sample_weight"), (y, data, weights), strict=True))
     if weights is None:
         del given["sample_weight"]
@@ -32,29 +36,23 @@ def aligned_partitions(
                 f"{name} must be a Dask array, Series or DataFrame, got a "
                 f"{type(value).__name__}; data in memory needs no Dask."
             )
-    arrays = _rechunked({k: v for k, v in given.items() if isinstance(v, da.Array)})
+    arrays = {k: v for k, v in given.items() if isinstance(v, da.Array)}
     frames = {k: v for k, v in given.items() if k not in arrays}
-    counts = {name: value.npartitions for name, value in (arrays | frames).items()}
-    if len(set(counts.values())) > 1:
-        raise ValueError(f"The numbers of partitions differ, {counts}. {_HOW_TO_ALIGN}")
-
+    framed = _frame_pieces(frames) if frames else []
+    if arrays or ordered:
+        _refuse_unstable_order([*arrays.values(), *framed[:1]])
     # Unoptimised, the arrays go on sharing whatever work they have in common.
-    pieces = [a.to_delayed(optimize_graph=False).ravel() for a in arrays.values()]
-    if frames:
-        # In one expression Dask reads just the needed columns, and for all alike. The
-        # arrays' partitions are fixed, so beside them it may not fuse any.
-        together = dd.map_partitions(
-            _Together, *frames.values(), meta=(None, object), enforce_metadata=False
-        )
-        pieces.append(together.to_delayed(optimize_graph=not arrays))
-    pair = dask.delayed(_pair)
-    order = (*arrays, *frames)
-    return [pair(tuple(given), order, *row) for row in zip(*pieces, strict=True)]
+    pieces = [
+        a.to_delayed(optimize_graph=False).ravel() for a in _rechunked(arrays, framed)
+    ]
+    pair, order = dask.delayed(_pair), (*arrays, *frames)
+    rows = zip(*pieces, *([framed] if frames else []), strict=True)
+    return [pair(tuple(given), order, *row) for row in rows]
 
 
 _HOW_TO_ALIGN = (
-    "Rows are paired partition by partition, so pass columns of one DataFrame, or "
-    "arrays with known chunk sizes."
+    "Series are paired partition by partition, so pass columns of one DataFrame, "
+    "such as one made by df.assign(score=...)."
 )
 
 
@@ -65,18 +63,45 @@ class _Together:
         self.frames = frames
 
 
-def _rechunked(arrays: dict[str, Any]) -> dict[str, Any]:
-    """Give arrays whole rows per chunk and, where sizes are known, the same chunks."""
-    arrays = {
-        k: a.rechunk(dict.fromkeys(range(1, a.ndim), -1)) for k, a in arrays.items()
-    }
-    lengths = {name: array.shape[0] for name, array in arrays.items()}
-    if not arrays or not all(isinstance(length, int) for length in lengths.values()):
-        return arrays
+def _frame_pieces(frames: dict[str, Any]) -> list[Any]:
+    counts = {name: frame.npartitions for name, frame in frames.items()}
+    if len(set(counts.values())) > 1:
+        raise ValueError(f"The numbers of partitions differ, {counts}. {_HOW_TO_ALIGN}")
+    # In one expression Dask reads only the needed columns, and fuses files alike.
+    options = {"meta": (None, object), "enforce_metadata": False}
+    return dd.map_partitions(_Together, *frames.values(), **options).to_delayed()
+
+
+def _refuse_unstable_order(collections: list[Any]) -> None:
+    keys = (key for collection in collections for key in collection.__dask_graph__())
+    if any("diskshuffle" in dask.utils.key_split(key) for key in keys):
+        raise ValueError(
+            "An input comes from a merge, set_index or shuffle on disk, which orders "
+            "the rows anew each time it runs. Call .persist() on its result first."
+        )
+
+
+def _rechunked(arrays: dict[str, Any], framed: list[Any]) -> list[Any]:
+    """Give arrays whole rows per chunk, and one set of partitions with the rest."""
+    whole = [a.rechunk(dict.fromkeys(range(1, a.ndim), -1)) for a in arrays.values()]
+    if not whole:
+        return []
+    # Dask fuses files differently for each selection of columns, so sizes are counted.
+    known = [
+        a.copy().compute_chunk_sizes() if math.isnan(a.shape[0]) else a for a in whole
+    ]
+    lengths = {name: array.shape[0] for name, array in zip(arrays, known, strict=True)}
+    chunks = max(known, key=lambda array: array.npartitions).chunks[0]
+    if framed:
+        chunks = dask.compute(*map(dask.delayed(_length), framed))
+        lengths["the Series or DataFrame"] = sum(chunks)
     if len(set(lengths.values())) > 1:
         raise ValueError(f"Inconsistent lengths: {lengths}.")
-    finest = max(arrays.values(), key=lambda array: array.npartitions).chunks[0]
-    return {name: array.rechunk({0: finest}) for name, array in arrays.items()}
+    return [array.rechunk({0: chunks}) for array in known]
+
+
+def _length(together: _Together) -> int:
+    return len(together.frames[0])
 
 
 def _pair(names: tuple[str, ...], order: tuple[str, ...], *pieces: Any) -> Partition:
@@ -90,6 +115,26 @@ def _pair(names: tuple[str, ...], order: tuple[str, ...], *pieces: Any) -> Parti
     if not all(frame.index.equals(frames[0].index) for frame in frames[1:]):
         raise ValueError(f"A partition's indexes differ. {_HOW_TO_ALIGN}")
     return Partition(parts[names[0]], parts[names[1]], parts.get("sample_weight"))
+
+
+def map_partitions(
+    function: Callable[..., Any], partitions: list[Any], *constants: Any
+) -> list[Any]:
+    """Delay ``function(partition, index, *constants)``; None for an empty one."""
+    task, nodes = dask.delayed(_run), [shared(constant) for constant in constants]
+    return [
+        task(function, part, index, *nodes) for index, part in enumerate(partitions)
+    ]
+
+
+def _run(
+    function: Callable[..., Any], partition: Partition, index: int, *args: Any
+) -> Any:
+    try:
+        return function(partition, index, *args) if partition.y.shape[0] else None
+    except ValueError as error:
+        error.add_note(f"This is in partition {index}; rows count from its start.")
+        raise
 
 
 def reduce_partitions(

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import dask
-
 from ..curve import RocCurve, ScoredRows, check_numbers
 from ._census import Census, take_census
 from ._counting import ScoredFold, check_max_points, count_partitions
-from ._partitions import Partition, aligned_partitions, shared
+from ._partitions import Partition, aligned_partitions, map_partitions
 
 
 def roc_curve(
@@ -47,14 +45,11 @@ def roc_curve(
         y_true, y_score, sample_weight, ("y_true", "y_score")
     )
     census = take_census(partitions, "y_true", pos_label)
-    task, graph_census = dask.delayed(_scored), shared(census)
-    scored = [task(partition, graph_census) for partition in partitions]
+    scored = map_partitions(_scored, partitions, census)
     return count_partitions(scored, census, max_points)[0]
 
 
-def _scored(partition: Partition, census: Census) -> list[ScoredFold]:
-    if not partition.y.shape[0]:
-        return []
+def _scored(partition: Partition, index: int, census: Census) -> list[ScoredFold]:
     target, weights, used = census.read(partition)
     scores = check_numbers(partition.data, "y_score", len(target))
     rows = ScoredRows(target.positive(0), scores, weights).take(used)

@@ -17,7 +17,7 @@ from ._gaussian_fit import blank_model, fill_model
 from ._gaussian_scores import Quadratic, gaussian_log_odds
 from ._held_out import HeldOut, own_points, predict_held_out
 from ._model_fit import held_out_scores
-from ._moments import Moments, gather_moments, leave_each_out, pool, stack
+from ._moments import gather_moments, leave_each_out, pool, stack
 from ._parallel import run_batch
 from ._pooling import Evidence, cumulative_costs, refuse_flat_scores
 from ._routing import routing_is_on
@@ -32,13 +32,19 @@ from ._target import (
     per_task,
 )
 from ._training import check_guarantee_rows
-from ._wrappers import is_search, layers, param_prefix
+from ._wrappers import (
+    has_own_threshold,
+    is_frozen,
+    is_search,
+    layers,
+    param_prefix,
+    threshold_of,
+)
 
 __all__ = [
     "Evidence",
     "Folds",
     "HeldOut",
-    "Moments",
     "Quadratic",
     "Scorer",
     "Scores",
@@ -61,7 +67,9 @@ __all__ = [
     "fold_limit",
     "gather_moments",
     "gaussian_log_odds",
+    "has_own_threshold",
     "held_out_scores",
+    "is_frozen",
     "is_search",
     "layers",
     "leave_each_out",
@@ -83,4 +91,5 @@ __all__ = [
     "scorer",
     "stack",
     "take_rows",
+    "threshold_of",
 ]

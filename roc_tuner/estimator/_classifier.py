@@ -1,13 +1,12 @@
 """The scikit-learn face of the library."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
@@ -23,6 +22,7 @@ from ._scorer import Scorer, scorer
 from ._scores import Scores, model_scores
 from ._target import Kind, Target, check_target, one_or_all, per_task
 from ._training import gather_evidence
+from ._wrappers import is_frozen
 
 _RULE_PARAMS = ("criterion", "at_least", "at_most", "confidence_level", "smooth")
 
@@ -72,7 +72,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     ----------
     estimator_ : classifier
         The model, refitted on all rows unless frozen or guaranteed.
-    classes_ : ndarray, or a list of them for several labels
+    classes_ : ndarray
+        For several labels, one row of ``[0, 1]`` per label.
     pos_label_ : label, or None for several classes or labels
     roc_curve_ : RocCurve
         From the pooled out-of-fold scores.
@@ -89,7 +90,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> clf = ThresholdTunedClassifier(pos_label=0).fit(X, y)
     >>> round(clf.auc_, 3), round(clf.operating_point_.tpr, 3)
-    (0.987, 0.953)
+    (0.986, 0.958)
     """
 
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
@@ -153,12 +154,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     ) -> Self:
         """Become fitted. Whatever can fail comes before the first assignment."""
         kind = target.kind
-        points = choose_points(rule, kind, evidence.curves, evidence.row_costs)
+        points = choose_points(rule, kind, evidence.curves, evidence.row_costs, 4)
         binary = kind == "binary"
         self.estimator_ = evidence.model
-        self.classes_: Any = target.classes
+        self.classes_ = target.classes
         if kind == "multilabel":
-            self.classes_ = [target.classes] * len(points)
+            self.classes_ = np.tile(target.classes, (len(points), 1))
         self.pos_label_ = target.classes[target.pos_index] if binary else None
         self.roc_curve_ = one_or_all(evidence.curves, tuple)
         self.auc_ = one_or_all([curve.auc for curve in evidence.curves], np.array)
@@ -169,11 +170,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self._task_names = target.names
         self._row_costs = row_costs_of(rule.criterion), evidence.row_costs
         self._can_guarantee = rule.guarantee is not None or (
-            isinstance(evidence.model, FrozenEstimator) and independent_rows
+            is_frozen(evidence.model) and independent_rows
         )
         return self._set_points(points)
 
     def _set_points(self, points: list[OperatingPoint]) -> Self:
+        self._fitted_rule = self._rule_params()
         self.operating_point_ = one_or_all(points, tuple)
         self.threshold_ = one_or_all([point.threshold for point in points], np.array)
         return self
@@ -235,14 +237,19 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
                 "A new guarantee needs independent rows that this very model has "
                 "scored; fit again with confidence_level."
             )
-        return tuned._set_points(choose_points(rule, self._kind, curves, row_costs))
+        return tuned._set_points(choose_points(rule, self._kind, curves, row_costs, 3))
 
     def compact(self) -> Self:
-        """Return a fitted copy that predicts identically but has no ``roc_curve_``."""
+        """Return a fitted copy that predicts identically, and is small.
+
+        It has no ``roc_curve_``, and a list of splits given as ``cv`` is emptied.
+        """
         self._fitted_model()
         small = self._copy()
         small.__dict__.pop("roc_curve_", None)
         small._row_costs = {}, []
+        if isinstance(self.cv, Iterable) and not isinstance(self.cv, str):
+            small.cv = ()
         return small
 
     def set_params(self, **params: Any) -> Self:
@@ -279,7 +286,10 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         return default_model() if self.estimator is None else self.estimator
 
     def _rule(self) -> Rule:
-        return Rule.check(*(getattr(self, name) for name in _RULE_PARAMS))
+        return Rule.check(*self._rule_params())
+
+    def _rule_params(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in _RULE_PARAMS)
 
     def _copy(self) -> Self:
         twin = copy(self)
@@ -312,7 +322,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     @property
     def _kind(self) -> Kind:
-        if isinstance(self.classes_, list):
+        if self.classes_.ndim == 2:
             return "multilabel"
         return "binary" if len(self.classes_) == 2 else "multiclass"
 

@@ -61,8 +61,8 @@ def _column(X: Any, name: str) -> Any:
     if not hasattr(X, "columns"):
         raise ValueError(
             f"Cost names the column {name!r}, but X is a {type(X).__name__} without "
-            "column names. Pass a DataFrame (inside a Pipeline, use set_output), or "
-            "give the cost as a function of X."
+            "column names. Pass a DataFrame, and put any Pipeline inside the tuner, so "
+            "that costs are read before a step changes them."
         )
     if name not in list(X.columns):
         raise ValueError(

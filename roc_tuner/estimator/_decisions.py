@@ -57,6 +57,7 @@ def choose_points(
     kind: Kind,
     curves: Sequence[RocCurve],
     row_costs: Sequence[dict[str, Floats]],
+    stacklevel: int,
 ) -> list[OperatingPoint]:
     """Apply the rule to each task's curve, and warn of doubtful results."""
     points = []
@@ -68,7 +69,7 @@ def choose_points(
             raise InfeasibleConstraintError(f"{about}{error}") from None
         points.append(point_at(curve, index))
         for doubt in _doubts(curve, index, points[-1]):
-            warnings.warn(about + doubt, ThresholdWarning, stacklevel=4)
+            warnings.warn(about + doubt, ThresholdWarning, stacklevel=stacklevel)
     return points
 
 

@@ -11,9 +11,9 @@ from sklearn.naive_bayes import GaussianNB
 
 from ..curve import Floats
 from ._blocks import check_dense
-from ._data import check_length
 from ._folds import Folds
 from ._gaussian_scores import Quadratic, expand, gaussian_log_odds
+from ._model_fit import copy_feature_attributes, join_label_models
 from ._moments import Moments, gather_moments, join, leave_each_out, pool
 from ._parallel import progress
 from ._scores import Scores, check_scores, orient
@@ -43,10 +43,9 @@ def kernel_scores(
     columns = target.codes.T if target.kind == "multilabel" else [target.codes]
     models = [blank_model(template, len(target.classes)) for _ in columns]
     dense = check_dense(models[0], X, reset=True)
-    check_length(dense, len(target))
     fold_scores: list[list[Scores]] = [[] for _ in folds.tests]
     for model, codes in zip(models, columns, strict=True):
-        vars(model).update(_feature_attributes(models[0]))
+        copy_feature_attributes(models[0], model)
         moments = _training_moments(dense, folds, codes, len(target.classes), weights)
         trained = fill_model(model, target.classes, moments)
         for fold in progress(range(len(folds.tests)), len(folds.tests), verbose):
@@ -55,20 +54,9 @@ def kernel_scores(
                 orient(check_scores(row, "log_odds", model), target.pos_index)
                 for row in log_odds
             ]
-    if target.kind != "multilabel":
-        return models[0], fold_scores
-
-    from sklearn.multioutput import MultiOutputClassifier
-
-    per_label = MultiOutputClassifier(blank_model(template, 2))
-    per_label.estimators_ = models
-    per_label.classes_ = [model.classes_ for model in models]
-    vars(per_label).update(_feature_attributes(models[0]))
-    return per_label, fold_scores
-
-
-def _feature_attributes(model: GaussianNB) -> dict[str, Any]:
-    return {name: value for name, value in vars(model).items() if name.endswith("_in_")}
+    if target.kind == "multilabel":
+        return join_label_models(template, models), fold_scores
+    return models[0], fold_scores
 
 
 def _training_moments(

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 from ..curve import Floats, OperatingPoint, ScoredRows, check_amounts
 from ._data import check_length
 from ._model_fit import held_out_scores
-from ._scores import Scores, is_tuner
-from ._target import Target, check_target, per_task
-from ._wrappers import layers, transform_through
+from ._scores import Scores
+from ._target import Target, check_target, named_as_in_fit, per_task
+from ._wrappers import is_tuner, layers, overrides, transform_through
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,8 @@ def predict_held_out(
 
     scores = codes = None
     if is_tuner(inner):
-        target = _named_as_in_fit(target, inner._task_names)
+        target = named_as_in_fit(target, inner._task_names)
+    if is_tuner(inner) and not any(overrides(m.__class__, "predict") for m in chain):
         X = transform_through(chain, X)
         own = inner._scores(X)
         codes = inner._decide(own)
@@ -109,18 +110,3 @@ def own_points(model: Any) -> tuple[OperatingPoint, ...]:
     """Return the points that a model predicts with, if it is or wraps a tuner."""
     inner = layers(model)[-1]
     return per_task(inner.operating_point_) if is_tuner(inner) else ()
-
-
-def _named_as_in_fit(target: Target, names: tuple[Any, ...]) -> Target:
-    """Give a plain indicator matrix the labels' names; refuse other names."""
-    if target.kind != "multilabel":
-        return target
-    unnamed = tuple(range(len(names)))
-    if len(names) != len(target.names) or (
-        names != target.names and unnamed not in (names, target.names)
-    ):
-        raise ValueError(
-            f"y's columns are {list(target.names)}, but the model was fitted on "
-            f"{list(names)}."
-        )
-    return replace(target, names=names) if target.names == unnamed else target

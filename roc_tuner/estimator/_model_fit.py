@@ -1,4 +1,4 @@
-"""Out-of-fold scores from any model: by cross-validation, out of bag, or frozen."""
+"""Out-of-fold scores from any model: by fitting it on each fold."""
 
 from typing import Any
 
@@ -10,30 +10,51 @@ from sklearn.utils import get_tags
 from ._data import take_params, take_rows
 from ._folds import Folds, Rows
 from ._parallel import run_batch
-from ._scores import Scores, check_scores, model_scores, probability_columns
-from ._target import Target
-from ._wrappers import is_search, layers, param_prefix, refuse_samplers
+from ._scores import Scores, model_scores
+from ._target import Target, named_as_in_fit
+from ._wrappers import (
+    is_tuner,
+    layers,
+)
 
 
-def adapt_to_target(model: Any, target: Target) -> Any:
-    """Return a model that can learn ``target``: itself, or one copy per label."""
+def needs_a_copy_per_label(model: Any, target: Target) -> bool:
+    """Say how a model can learn ``target``, or raise if it cannot."""
     if target.kind == "multiclass" and not get_tags(model).classifier_tags.multi_class:
         raise ValueError(
             "Only binary classification is supported. y has "
             f"{len(target.classes)} classes, which {type(model).__name__} cannot learn."
         )
     if target.kind != "multilabel":
-        return model
+        return False
 
     from sklearn.multiclass import OneVsRestClassifier
-    from sklearn.multioutput import MultiOutputClassifier
 
     inner = layers(model)[-1]
     tags = get_tags(inner)
     takes_labels = tags.target_tags.multi_output or tags.classifier_tags.multi_label
-    if takes_labels or isinstance(inner, OneVsRestClassifier):
-        return model
-    return MultiOutputClassifier(model)
+    return not (takes_labels or isinstance(inner, OneVsRestClassifier))
+
+
+def join_label_models(template: Any, models: list[Any]) -> Any:
+    """Return a fitted ``MultiOutputClassifier`` of one model per label.
+
+    Its own ``fit`` would route parameters again, and refuses some models that work.
+    """
+    from sklearn.multioutput import MultiOutputClassifier
+
+    joined = MultiOutputClassifier(clone(template))
+    joined.estimators_ = models
+    joined.classes_ = [model.classes_ for model in models]
+    copy_feature_attributes(models[0], joined)
+    return joined
+
+
+def copy_feature_attributes(source: Any, destination: Any) -> None:
+    """Hand on what a model knows of the columns of ``X``."""
+    for name in ("n_features_in_", "feature_names_in_"):
+        if hasattr(source, name):
+            setattr(destination, name, getattr(source, name))
 
 
 def cross_validated_scores(
@@ -51,10 +72,10 @@ def cross_validated_scores(
         raise ValueError(
             f"A precomputed kernel must be a square matrix, got shape {np.shape(X)}."
         )
-    learner = adapt_to_target(model, target)
+    per_label = needs_a_copy_per_label(model, target)
 
     def jobs() -> Any:
-        shared = learner, X, target, params, pairwise
+        shared = model, X, target, params, pairwise, per_label
         if folds.refit:  # The longest fit goes first, so that workers finish together.
             yield *shared, folds.used, None, True
         for fold, test in enumerate(folds.tests):
@@ -71,17 +92,23 @@ def _fit_and_score(
     target: Target,
     params: dict[str, Any],
     pairwise: bool,
+    per_label: bool,
     train: Rows | None,
     test: Rows | None,
     keep: bool,
 ) -> tuple[Any, list[Scores]]:
-    model = clone(model)
     columns = train if pairwise else None
     if train is None:
-        model.fit(X, target.values(), **params)
+        seen, y = X, target.values()
     else:
+        seen, y = take_rows(X, train, columns), target.values(train)
         params = take_params(params, train, len(target))
-        model.fit(take_rows(X, train, columns), target.values(train), **params)
+    if per_label:
+        copies = [clone(model).fit(seen, label, **params) for label in y.T]
+        model = join_label_models(model, copies)
+    else:
+        model = clone(model)
+        model.fit(seen, y, **params)
     scores = []
     if test is not None:
         scores = held_out_scores(model, take_rows(X, test, columns), target)
@@ -96,6 +123,8 @@ def _fit_and_score(
 
 def held_out_scores(model: Any, X: Any, target: Target) -> list[Scores]:
     """Score rows with a fitted model, whose columns must line up with the target's."""
+    if is_tuner(inner := layers(model)[-1]):
+        named_as_in_fit(target, inner._task_names)
     if target.kind != "multilabel":
         known = [np.asarray(label).tolist() for label in model.classes_]
         if known != target.classes.tolist():
@@ -110,30 +139,3 @@ def held_out_scores(model: Any, X: Any, target: Target) -> list[Scores]:
             f"{len(target.names)}."
         )
     return scores
-
-
-def out_of_bag_scores(
-    model: Any, X: Any, target: Target, params: dict[str, Any]
-) -> tuple[Any, Rows, list[Scores]]:
-    """Fit a bagged model once; return it, the rows ever out of bag and their scores."""
-    refuse_samplers(model, "cv='oob'")
-    chain = layers(model)
-    settings = chain[-1].get_params(deep=False)
-    if any(map(is_search, chain)) or "oob_score" not in settings:
-        raise ValueError(
-            "cv='oob' needs a bagged model with an oob_score parameter, such as "
-            f"RandomForestClassifier, got {type(model).__name__}."
-        )
-    if not settings.get("bootstrap", True):
-        raise ValueError(
-            f"cv='oob' needs bootstrap=True in {type(chain[-1]).__name__}; without it "
-            "no row is out of bag."
-        )
-    model = clone(model).set_params(**{f"{param_prefix(model)}oob_score": True})
-    model.fit(X, target.values(), **params)
-    proba = layers(model)[-1].oob_decision_function_
-    # A row that was in every bag is all zeros in a forest, and NaN in Bagging.
-    rows = (proba.reshape(len(proba), -1).sum(axis=1) > 0).nonzero()[0]
-    proba = proba[rows, 1] if proba.ndim == 3 else proba[rows]
-    columns = probability_columns(proba, target.kind, target.pos_index)
-    return model, rows, [check_scores(c, "probability", model) for c in columns]

@@ -4,7 +4,6 @@ from inspect import Parameter, signature
 from typing import Any
 
 from sklearn import get_config
-from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
@@ -13,7 +12,7 @@ from sklearn.utils.metadata_routing import (
 )
 
 from ..curve import Floats
-from ._wrappers import layers, param_prefix, refuse_samplers
+from ._wrappers import is_frozen, is_search, layers, param_prefix, refuse_samplers
 
 
 def routing_is_on() -> bool:
@@ -30,7 +29,7 @@ def default_model() -> GaussianNB:
 def make_router(tuner: Any, model: Any) -> MetadataRouter:
     """Describe who takes what: the tuner itself, its model and its splitter."""
     router = MetadataRouter(owner=type(tuner).__name__).add_self_request(tuner)
-    if not isinstance(model, FrozenEstimator):
+    if not is_frozen(model):
         to_fit = MethodMapping().add(caller="fit", callee="fit")
         router.add(estimator=model, method_mapping=to_fit)
     to_split = MethodMapping().add(caller="fit", callee="split")
@@ -41,7 +40,8 @@ def route(
     tuner: Any, model: Any, weights: Floats | None, groups: Any, params: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """Return the model's fit parameters, and the splitter's if routing decides them."""
-    frozen = isinstance(model, FrozenEstimator)
+    frozen, chain = is_frozen(model), layers(model)
+    takes_weights = weights is not None and not any(map(is_frozen, chain))
     if weights is not None and not frozen:
         refuse_samplers(model, "sample_weight")
     if routing_is_on():
@@ -51,21 +51,33 @@ def route(
             return {}, None
         routed = process_routing(tuner, "fit", **given)
         to_model = {} if frozen else dict(routed["estimator"]["fit"])
+        if takes_weights and "sample_weight" not in to_model:
+            _check_takes_weights(chain[-1])
         return to_model, dict(routed["splitter"]["split"]) or None
-    if frozen and params:
-        raise ValueError(
-            f"A frozen model is never trained, so it cannot take {sorted(params)}."
-        )
-    if weights is None or any(isinstance(m, FrozenEstimator) for m in layers(model)):
-        return params, None
-    name = _weight_parameter(model)
-    if name in params:
-        raise ValueError(f"Got both sample_weight and {name}; pass only the former.")
-    return params | {name: weights}, None
+    if frozen:
+        if params:
+            raise ValueError(
+                f"A frozen model is never trained, so it cannot take {sorted(params)}."
+            )
+        return {}, None
+
+    added = {}
+    if takes_weights:
+        _check_takes_weights(chain[-1])
+        added[f"{param_prefix(chain)}sample_weight"] = weights
+    for depth, layer in enumerate(chain):
+        if (
+            groups is not None
+            and is_search(layer)
+            and "Group" in type(layer.cv).__name__
+        ):
+            added[f"{param_prefix(chain[:depth])}groups"] = groups
+    for name in added.keys() & params.keys():
+        raise ValueError(f"{name} is filled in from fit's own argument; leave it out.")
+    return params | added, None
 
 
-def _weight_parameter(model: Any) -> str:
-    inner = layers(model)[-1]
+def _check_takes_weights(inner: Any) -> None:
     if not any(
         parameter.name == "sample_weight" or parameter.kind is Parameter.VAR_KEYWORD
         for parameter in signature(inner.fit).parameters.values()
@@ -74,4 +86,3 @@ def _weight_parameter(model: Any) -> str:
             f"{type(inner).__name__} takes no sample_weight. Use a model that does, or "
             "train it first and wrap it in FrozenEstimator to weight the curve alone."
         )
-    return f"{param_prefix(model)}sample_weight"

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.naive_bayes import GaussianNB
 
 from ..curve import LOG_ODDS_LIMIT, Scale
@@ -13,7 +12,7 @@ from ._blocks import check_dense, looks_finite
 from ._gaussian_scores import expand, gaussian_log_odds
 from ._log_odds import against_the_rest
 from ._target import Kind
-from ._wrappers import layers, transform_through
+from ._wrappers import has_own_threshold, is_tuner, layers, overrides, transform_through
 
 
 class Scores(NamedTuple):
@@ -28,18 +27,24 @@ def model_scores(model: Any, X: Any, kind: Kind, pos_index: int = 1) -> list[Sco
     chain = _scoring_layers(model)
     inner = chain[-1]
     if kind == "multilabel" and _has_a_model_per_label(inner):
-        X = transform_through(chain, X)
-        return [model_scores(each, X, "binary")[0] for each in inner.estimators_]
+        X = transform_through(chain[:-1], X)
+        return [_label_scores(each, X) for each in inner.estimators_]
     scale = _scale(inner, kind)
     if scale == "log_odds":
-        columns = _exact_log_odds(inner, transform_through(chain, X))
+        columns = _exact_log_odds(inner, transform_through(chain[:-1], X))
     elif scale == "probability":
         columns = probability_columns(model.predict_proba(X), kind, pos_index)
     else:
         # A tuner's own decision_function is shifted by its cut, so ask what it wraps.
-        decision = np.asarray(inner.decision_function(transform_through(chain, X)))
+        decision = np.asarray(inner.decision_function(transform_through(chain[:-1], X)))
         columns = decision.reshape(len(decision), -1).T
     return [orient(check_scores(c, scale, inner), pos_index) for c in columns]
+
+
+def _label_scores(model: Any, X: Any) -> Scores:
+    if len(getattr(model, "classes_", (0, 1))) < 2:  # It never saw the label vary.
+        return Scores(np.zeros(len(model.predict(X))), "probability")
+    return model_scores(model, X, "binary")[0]
 
 
 def model_scales(model: Any, kind: Kind) -> set[Scale]:
@@ -53,7 +58,8 @@ def model_scales(model: Any, kind: Kind) -> set[Scale]:
 def probability_columns(proba: Any, kind: Kind, pos_index: int) -> Any:
     """Pick each task's column from any of ``predict_proba``'s layouts."""
     if kind == "multilabel" and isinstance(proba, list):
-        return [np.asarray(label)[:, 1] for label in proba]
+        # A label that never varied in training has one column, of a constant.
+        return [np.asarray(label)[:, -1] for label in proba]
     columns = np.asarray(proba).T
     return [columns[pos_index]] if kind == "binary" else columns
 
@@ -85,21 +91,19 @@ def check_scores(values: NDArray[Any], scale: Scale, model: Any) -> Scores:
     return Scores(values, scale)
 
 
-def is_tuner(model: Any) -> bool:
-    """Recognise a fitted ThresholdTunedClassifier, which this module cannot import."""
-    return "operating_point_" in getattr(model, "__dict__", ())
-
-
 def _scoring_layers(model: Any) -> list[Any]:
-    """Look through wrappers, and also through tuners, which leave scores unchanged."""
+    """Look through wrappers and tuners, as far as they leave the scores unchanged."""
     chain = layers(model)
     inner = chain[-1]
-    if is_tuner(inner) or isinstance(inner, _THRESHOLD_CLASSIFIERS):
-        return chain + _scoring_layers(getattr(inner, "estimator_", inner.estimator))
+    if is_tuner(inner) or has_own_threshold(inner):
+        chain += _scoring_layers(getattr(inner, "estimator_", inner.estimator))
+    for depth, layer in enumerate(chain[:-1]):
+        if any(
+            overrides(layer.__class__, m)
+            for m in ("predict_proba", "decision_function")
+        ):
+            return chain[: depth + 1]
     return chain
-
-
-_THRESHOLD_CLASSIFIERS = (FixedThresholdClassifier, TunedThresholdClassifierCV)
 
 
 def _has_a_model_per_label(model: Any) -> bool:
@@ -130,9 +134,8 @@ def _scale(inner: Any, kind: Kind) -> Scale:
 @cache
 def _family(model_type: type) -> str | None:
     """Name the kind of model whose probabilities come from log-odds that it exposes."""
-    owner = next((c for c in model_type.__mro__ if "predict_proba" in vars(c)), object)
-    if not owner.__module__.startswith("sklearn."):
-        return None  # A subclass may have changed what the probabilities mean.
+    if overrides(model_type, "predict_proba"):
+        return None
     if hasattr(model_type, "predict_joint_log_proba"):
         return "naive_bayes"
 
@@ -148,7 +151,7 @@ def _family(model_type: type) -> str | None:
 
 
 def _has_log_odds(model: Any, kind: Kind) -> bool:
-    family = _family(type(model))  # type: ignore[arg-type]
+    family = _family(model.__class__)
     # One-against-rest models normalise sigmoids, which is no softmax of their scores.
     if family == "sgd":
         return model.loss == "log_loss" and kind == "binary"

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -108,7 +108,7 @@ def check_classes(classes: NDArray[Any]) -> NDArray[Any]:
 def _recode(
     found: NDArray[Any], codes: NDArray[Any], classes: Any
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    if isinstance(classes, list) and np.ndim(classes[0]):
+    if np.ndim(classes[0]):
         raise ValueError(
             f"The model predicts {len(classes)} labels, but y has only one column."
         )
@@ -160,3 +160,18 @@ def one_or_all(values: Sequence[Any], collect: Callable[[Any], Any]) -> Any:
 def per_task(value: Any) -> tuple[Any, ...]:
     """Undo ``one_or_all(..., tuple)``."""
     return value if isinstance(value, tuple) else (value,)
+
+
+def named_as_in_fit(target: Target, names: tuple[Any, ...]) -> Target:
+    """Give a plain indicator matrix the labels' names; refuse other names."""
+    if target.kind != "multilabel":
+        return target
+    unnamed = tuple(range(len(names)))
+    if len(names) != len(target.names) or (
+        names != target.names and unnamed not in (names, target.names)
+    ):
+        raise ValueError(
+            f"y's columns are {list(target.names)}, but the model was fitted on "
+            f"{list(names)}."
+        )
+    return replace(target, names=names) if target.names == unnamed else target

@@ -4,19 +4,21 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import indexable
+from sklearn.utils.validation import check_is_fitted
 
 from ..curve import Floats, Weighting, as_vector, check_amounts, weighting_of
 from ..selection import InfeasibleConstraintError, Rule
 from ._data import check_length, read_row_costs, take_rows
 from ._folds import Rows, check_cv_kind, make_folds
 from ._gaussian_fit import kernel_applies, kernel_scores
-from ._model_fit import cross_validated_scores, held_out_scores, out_of_bag_scores
+from ._model_fit import cross_validated_scores, held_out_scores
+from ._out_of_bag import out_of_bag_scores
 from ._pooling import Evidence, pool_scores
 from ._routing import route
 from ._target import Target, describe_task
+from ._wrappers import is_frozen, layers
 
 
 def gather_evidence(
@@ -31,7 +33,7 @@ def gather_evidence(
 ) -> Evidence:
     """Score every row with a model that was not trained on it."""
     n_rows = len(target)
-    frozen = isinstance(model, FrozenEstimator)
+    frozen = is_frozen(model)
     _check_model(model)
     check_cv_kind(tuner.cv)
     if type(X) is not np.ndarray:
@@ -41,12 +43,15 @@ def gather_evidence(
     if groups is not None:
         groups = as_vector(groups, "groups", n_rows)
     out_of_bag = isinstance(tuner.cv, str)
-    _refuse_combinations(rule, out_of_bag, frozen, weights, groups)
     costs = read_row_costs(rule.criterion, X, n_rows)
     params, split_params = route(tuner, model, weights, groups, fit_params)
+    # With routing, groups may come under another name.
+    any_groups = (split_params or {}).get("groups", groups)
+    _refuse_combinations(rule, out_of_bag, frozen, weights, any_groups)
 
     may_repeat = False
     if frozen:
+        check_is_fitted(layers(model)[-1], "classes_")
         tests = [np.arange(n_rows) if used is None else used]
         _check_guarantee(rule, target, tests[0], weights, frozen)
         scored_X = X if used is None else take_rows(X, used)

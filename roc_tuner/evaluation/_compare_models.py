@@ -17,6 +17,8 @@ from ..estimator import (
     check_cv_kind,
     check_length,
     check_target,
+    has_own_threshold,
+    is_frozen,
     is_search,
     layers,
     make_folds,
@@ -26,6 +28,7 @@ from ..estimator import (
     run_batch,
     score_is_negated,
     take_rows,
+    threshold_of,
 )
 from ..selection import Criterion
 from ._comparison import Comparison
@@ -49,6 +52,7 @@ def compare_models(
     models : dict of name to classifier
         A plain one is wrapped in a default `ThresholdTunedClassifier`. For another
         criterion or ``pos_label``, pass tuners, alone or last in a pipeline or search.
+        scikit-learn's own threshold classifiers are left as they are.
     X, y
         As for ``fit``.
     metrics : sequence, default=("auc", "corner_distance")
@@ -115,7 +119,8 @@ def compare_models(
 
 
 def _with_tuner(model: Any) -> Any:
-    if isinstance(layers(model)[-1], ThresholdTunedClassifier):
+    inner = layers(model)[-1]
+    if isinstance(inner, ThresholdTunedClassifier) or has_own_threshold(inner):
         return clone(model)
     return ThresholdTunedClassifier(model)
 
@@ -123,12 +128,16 @@ def _with_tuner(model: Any) -> Any:
 def _shared_pos_label(tuners: dict[Any, Any]) -> Any:
     """Make every model follow the one positive class that any of them names."""
     inner = {name: layers(tuner)[-1] for name, tuner in tuners.items()}
-    named = {k: t.pos_label for k, t in inner.items() if t.pos_label is not None}
+    named = {
+        k: t.pos_label
+        for k, t in inner.items()
+        if getattr(t, "pos_label", None) is not None
+    }
     if len(set(named.values())) > 1:
         raise ValueError(f"The models must agree on pos_label, got {named}.")
     pos_label = next(iter(named.values()), None)
     for name, tuner in inner.items():
-        if name not in named and not hasattr(tuner, "estimator_"):
+        if isinstance(tuner, ThresholdTunedClassifier) and not is_frozen(tuners[name]):
             tuner.pos_label = pos_label
     return pos_label
 
@@ -156,7 +165,8 @@ def _fit_and_score(
 ) -> tuple[list[float], Any, float]:
     try:
         model = clone(model)
-        columns = train if get_tags(model).input_tags.pairwise else None
+        trained = not any(map(is_frozen, layers(layers(model)[-1].estimator)))
+        columns = train if trained and get_tags(model).input_tags.pairwise else None
         params = {} if groups is None else _group_params(model, groups[train])
         started = time.perf_counter()
         model.fit(take_rows(X, train, columns), target.values(train), **params)
@@ -173,11 +183,13 @@ def _fit_and_score(
                 f"{metric_name(metric)} is undefined for model {name!r} on fold "
                 f"{fold}, as when its test rows lack a class; use stratified folds."
             )
-    return values, layers(model)[-1].threshold_, seconds
+    return values, threshold_of(model), seconds
 
 
 def _group_params(model: Any, groups: Any) -> dict[str, Any]:
     """Name ``groups`` so that they reach the tuner's own folds."""
+    if has_own_threshold(layers(model)[-1]):
+        return {}
     if routing_is_on():
         return {"groups": groups}
     if any(map(is_search, layers(model))):
@@ -185,4 +197,4 @@ def _group_params(model: Any, groups: Any) -> dict[str, Any]:
             "A search passes groups on to the tuner inside it only with metadata "
             "routing; call sklearn.set_config(enable_metadata_routing=True)."
         )
-    return {f"{param_prefix(model)}groups": groups}
+    return {f"{param_prefix(layers(model))}groups": groups}

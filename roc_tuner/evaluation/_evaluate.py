@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..curve import OperatingPoint, RocCurve, build_curve, cut_of, point_at
-from ..estimator import HeldOut, describe_task, one_or_all, own_points, predict_held_out
+from ..estimator import (
+    HeldOut,
+    describe_task,
+    one_or_all,
+    own_points,
+    predict_held_out,
+    threshold_of,
+)
 from ._report import Report
 
 
@@ -44,7 +51,7 @@ def evaluate(
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> clf = ThresholdTunedClassifier(pos_label=0).fit(X[::2], y[::2])
     >>> round(evaluate(clf, X[1::2], y[1::2]).auc, 2)
-    0.98
+    0.99
     """
     held_out = predict_held_out(estimator, X, y, sample_weight, pos_label)
     target = held_out.target
@@ -60,8 +67,11 @@ def evaluate(
             )
         curves.append(build_curve(rows, labels, held_out.scores[task].scale))
         counts = {k: held_out.total(cell) for k, cell in held_out.cells(task).items()}
-        cuts = _likely_cuts(curves[-1], tuned[task] if tuned else None)
-        points.append(_own_point(curves[-1], counts, cuts, target.kind != "multiclass"))
+        likely = []
+        if target.kind != "multiclass":
+            own = tuned[task] if tuned else None
+            likely = _likely_points(curves[-1], own, threshold_of(estimator))
+        points.append(_own_point(curves[-1], counts, likely))
 
     if target.kind == "multiclass":
         matrix = _class_by_class(held_out)
@@ -71,16 +81,21 @@ def evaluate(
     return Report(one_or_all(curves, tuple), one_or_all(points, tuple), matrix, names)
 
 
-def _likely_cuts(curve: RocCurve, tuned: OperatingPoint | None) -> list[float]:
+def _likely_points(
+    curve: RocCurve, tuned: OperatingPoint | None, threshold: float | None
+) -> list[OperatingPoint]:
     """List where the model may be cutting: as tuned (for either class), or by habit."""
-    even = 0.5 if curve.scale == "probability" else 0.0
-    cuts = [even] if tuned is None else [cut_of(tuned), 2 * even - cut_of(tuned)]
+    exact = curve.log_odds is not None and (tuned is not None or threshold is None)
+    even = 0.0 if exact or curve.scale == "decision_function" else 0.5
+    cut = float(cut_of(tuned)) if tuned else even if threshold is None else threshold
+    cuts = [cut, 2 * even - cut]
     # A model may call a score that lies on the cut negative.
-    return cuts + [math.nextafter(cut, math.inf) for cut in cuts]
+    cuts += [math.nextafter(cut, math.inf) for cut in cuts]
+    return [curve.at(log_odds=cut) if exact else curve.at(cut) for cut in cuts]
 
 
 def _own_point(
-    curve: RocCurve, counts: dict[str, float], cuts: list[float], has_cut: bool
+    curve: RocCurve, counts: dict[str, float], likely: list[OperatingPoint]
 ) -> OperatingPoint:
     """Give the model's own counts the threshold that yields them, if one does."""
     if curve.weighting == "none":
@@ -90,12 +105,10 @@ def _own_point(
     def matches(point: OperatingPoint) -> bool:
         return abs(point.tp - counts["tp"]) + abs(point.fp - counts["fp"]) <= slack
 
-    if has_cut:
-        exact = curve.log_odds is not None
-        candidates = [curve.at(log_odds=c) if exact else curve.at(c) for c in cuts]
+    if likely:
         index = (curve.tp + curve.fp).searchsorted(counts["tp"] + counts["fp"] - slack)
-        candidates.append(point_at(curve, min(int(index), len(curve.tp) - 1)))
-        for point in filter(matches, candidates):
+        as_many_called = point_at(curve, min(int(index), len(curve.tp) - 1))
+        for point in filter(matches, [*likely, as_many_called]):
             return replace(point, **counts)  # type: ignore[arg-type]
     return OperatingPoint(math.nan, (math.nan, math.nan), None, **counts)
 

@@ -82,7 +82,7 @@ def compare_auc(
     >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
     >>> result = compare_auc(y, [1, 2, 3, 5, 4, 6, 7, 8], [1, 6, 3, 7, 2, 4, 5, 8])
     >>> result.difference, round(result.pvalue, 2)
-    (0.375, 0.06)
+    (0.375, 0.07)
     """
     level = check_level(confidence_level)
     positive, _ = check_binary_labels(y_true, pos_label)

@@ -70,6 +70,8 @@ def obstacle(weighting: Weighting, n_positive: float, n_negative: float) -> str 
             "Intervals need each row to be scored once, but this curve is from "
             "repeated folds; use a cv whose test rows do not overlap."
         )
+    if max(n_positive, n_negative) > 2**53:
+        return "Intervals count weights as rows, so they must sum to under 2**53."
     if min(n_positive, n_negative) < 2:
         return (
             "Intervals need at least two rows of each class, got "

@@ -125,7 +125,9 @@ def _curve_of(curve: RocCurve, tp: Counts, fp: Counts) -> RocCurve:
     """Return a resample's curve, without the scores that it did not draw."""
     n_called = tp + fp
     drawn = np.r_[True, n_called[1:] > n_called[:-1]].nonzero()[0]
-    return replace(curve, cuts=curve.cuts[drawn], tp=tp[drawn], fp=fp[drawn])
+    below = None if curve.next_scores is None else curve.next_scores[drawn]
+    cuts = curve.cuts[drawn]
+    return replace(curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below)
 
 
 def _left_out(steps: Counts, drawn: Counts) -> Any:

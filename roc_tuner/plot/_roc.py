@@ -64,9 +64,17 @@ def roc(
     if not named:
         raise ValueError("The dict of things to draw is empty.")
 
+    if point is not None and len(named) > 1:
+        raise ValueError(
+            "point belongs to one curve; draw each on the same ax instead."
+        )
+
+    labels = {view.curve.labels for _, view in named}
     ax = get_axes(ax, 5.2 if len(named) <= 3 else 8.6, 5)
     if not _lines(ax, "random"):
-        draw_frame(ax, {view.curve.labels for _, view in named})
+        draw_frame(ax, labels)
+    elif _axis_names(labels) != (ax.get_xlabel(), ax.get_ylabel()):
+        _name_axes(ax, set())
     for name, view in named:
         _draw(ax, name, view, band)
 
@@ -87,15 +95,25 @@ def draw_frame(ax: Axes, labels: set[tuple[Any, Any]]) -> None:
     """Draw the ideal and the random classifier, and name the axes."""
     ax.plot([0, 0, 1], [0, 1, 1], ":", color=GREY, lw=1, label="ideal", gid="ideal")
     ax.plot([0, 1], [0, 1], "--", color=GREY, lw=1, label="random", gid="random")
+    _name_axes(ax, labels)
+    ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+
+
+def _axis_names(labels: set[tuple[Any, Any]]) -> tuple[str, str]:
+    """Use the classes' names if all curves agree on them."""
     false = true = ""
     if len(labels) == 1:
         ((negative, positive),) = labels
         false, true = (
             f" ({truth} called {positive})" for truth in (negative, positive)
         )
-    ax.set_xlabel(f"False positive rate{false}", **AS_TYPED)
-    ax.set_ylabel(f"True positive rate{true}", **AS_TYPED)
-    ax.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+    return f"False positive rate{false}", f"True positive rate{true}"
+
+
+def _name_axes(ax: Axes, labels: set[tuple[Any, Any]]) -> None:
+    across, up = _axis_names(labels)
+    ax.set_xlabel(across, **AS_TYPED)
+    ax.set_ylabel(up, **AS_TYPED)
 
 
 def _draw(ax: Axes, name: str, view: View, band: bool) -> None:

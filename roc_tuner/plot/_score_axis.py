@@ -42,6 +42,8 @@ class ScoreAxis:
         places = np.concatenate([cuts, *(axis.place(v.curve, _bulk(v)) for v in views)])
         finite = places[np.abs(places) < LOG_ODDS_LIMIT]
         low, high = (finite.min(), finite.max()) if len(finite) else (0.0, 0.0)
+        if high - low < 1e-300:  # Too narrow to divide into steps.
+            high = low
         # Probabilities of exactly 0 or 1 get a place of their own, just past the rest.
         room = (high - low) / 10 or 1.0
         pad = room * (

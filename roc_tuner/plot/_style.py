@@ -56,7 +56,10 @@ def legend_above(ax: Axes, handles: Sequence[Artist]) -> None:
 
 def threshold_text(point: OperatingPoint) -> str:
     """Name a point's cut, in log-odds where a probability would read as 0 or 1."""
-    threshold = point.threshold
-    if point.log_odds is not None and not 1e-99 < threshold < 0.999:
-        return f"log-odds {point.log_odds:.3g}"
-    return f"threshold {threshold:{'.8g' if 0.999 < threshold < 1 else '.3g'}}"
+    if point.log_odds is not None and not 1e-99 < point.threshold < 0.999:
+        return f"log-odds {point.log_odds:.6g}"
+    # Readers copy this number, so it gets the digits that it needs to give the point.
+    low, high = point.threshold_range
+    texts = (f"{point.threshold:.{digits}g}" for digits in range(3, 18))
+    fitting = (text for text in texts if low < float(text) <= high)
+    return f"threshold {next(fitting, point.threshold)}"

@@ -20,7 +20,7 @@ from ..evaluation import Report
 from ..selection import Rule
 
 # Between kept points, neither rate moves by more than a fraction of a pixel.
-_LEVELS = 2000
+_MOST_POINTS = 8000
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ class View:
     def thinned(self, *also: Any) -> NDArray[np.intp]:
         """Return enough positions to draw the curve, with the chosen point's."""
         curve = self.curve
-        if len(curve.cuts) <= 4 * _LEVELS:
+        if len(curve.cuts) <= _MOST_POINTS:
             return np.arange(len(curve.cuts))
         chosen = [] if self.cut is None else [positions_at(curve.cuts, [self.cut])]
-        spread = spread_positions(curve.tp, curve.fp, _LEVELS)
+        spread = spread_positions(curve.tp, curve.fp, _MOST_POINTS)
         return np.unique(np.concatenate([spread, *chosen, *also]))
 
     def rates(self, positions: Any) -> tuple[Any, Any]:
@@ -69,10 +69,14 @@ def views_of(
 ) -> list[View]:
     """Return a view per class or label, or only the one named by ``label``."""
     rule = Rule.check("corner_distance", *bounds)
+    if not isinstance(point, OperatingPoint | None):
+        raise TypeError(
+            f"point must be an OperatingPoint, such as curve.at(0.5), got {point!r}."
+        )
     tuner = layers(source)[-1]
     if isinstance(tuner, ThresholdTunedClassifier):
         curves, points = tuner._curves("A picture"), per_task(tuner.operating_point_)
-        rule = rule if rule.constraints else tuner._rule()
+        rule = rule if rule.constraints else Rule.check(*tuner._fitted_rule)
     elif isinstance(source, Report):
         curves, points = per_task(source.roc_curve), per_task(source.operating_point)
     elif isinstance(source, RocCurve):

@@ -14,7 +14,7 @@ from ._cost import row_costs_of
 from ._criteria import Criterion, check_criterion, merit
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
-from ._smoothing import smooth_columns, unbeaten
+from ._smoothing import smoothed_merit, unbeaten
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,7 @@ class Rule:
                 refuse(curve, bounds, self._why_stricter())
         if self.smooth:
             points = unbeaten(curve, points)
-            values = merit(
-                self.criterion, curve, *smooth_columns(curve, tp, fp, points)
-            )[:-1]
+            values = smoothed_merit(self.criterion, curve, tp, fp, points)
         else:
             values = merit(
                 self.criterion, curve, tp, fp, slice(None) if points is None else points

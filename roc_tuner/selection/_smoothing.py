@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtr, ndtri
 
 from ..curve import Floats, RocCurve
+from ._criteria import Criterion, merit
 
 # In spreads of the classes' overlap. Chosen by simulation; see benchmarks/smoothing.py.
 _BANDWIDTH = 1.8
@@ -22,6 +23,8 @@ _EDGES = np.r_[
 ]
 # Keeps the fit finite where a window holds one class only.
 _RIDGE = 0.01
+# In standard errors of each count that separates a point from the exact optimum.
+_LUCK = 1.5
 
 
 def unbeaten(curve: RocCurve, points: NDArray[np.intp] | None) -> NDArray[np.intp]:
@@ -34,11 +37,36 @@ def unbeaten(curve: RocCurve, points: NDArray[np.intp] | None) -> NDArray[np.int
     return is_corner.nonzero()[0] if points is None else points[is_corner]
 
 
-def smooth_columns(
+def smoothed_merit(
+    criterion: Criterion,
+    curve: RocCurve,
+    tp: NDArray[Any],
+    fp: NDArray[Any],
+    points: NDArray[np.intp],
+) -> Floats:
+    """Evaluate a criterion on the smoothed columns; NaN at a plainly worse point."""
+    points = np.append(points, len(tp) - 1)  # The totals, which `merit` needs last.
+    real = merit(criterion, curve, tp, fp, points)[:-1]
+    values = merit(criterion, curve, *_smooth_columns(curve, tp, fp, points))[:-1]
+    best = np.nan_to_num(real, nan=-np.inf).argmax()
+
+    def given_luck(column: NDArray[Any], counts: NDArray[Any], sign: int) -> Floats:
+        per_row = column[-1] / _sample_size(curve, counts)
+        own = column[points[:-1]]
+        noise = np.sqrt(np.abs(own - own[best])) * np.sqrt(per_row)
+        return np.append((own + sign * _LUCK * noise).clip(0, column[-1]), column[-1])
+
+    # Smoothing is there to overrule noise. Where the rows prove a point worse than the
+    # best, as across a big block of ties, the smoothed curve is what is wrong.
+    lucky = given_luck(tp, curve.tp, 1), given_luck(fp, curve.fp, -1)
+    values[merit(criterion, curve, *lucky)[:-1] < real[best]] = np.nan
+    return values
+
+
+def _smooth_columns(
     curve: RocCurve, tp: NDArray[Any], fp: NDArray[Any], points: NDArray[np.intp]
 ) -> tuple[Floats, Floats]:
-    """Smooth two cumulative columns; return them at ``points``, then their totals."""
-    points = np.append(points, len(tp) - 1)
+    """Smooth two cumulative columns, and return them at ``points``."""
     corners = unbeaten(curve, None)
     if len(corners) < 2 or not (tp[-1] and fp[-1]):
         return tp[points], fp[points]

@@ -231,8 +231,10 @@ def test_unlike_curves_are_not_merged():
         curve.merge(log_odds_curve([0, 1], [1, 2]))
     with pytest.raises(ValueError, match="same pos_label"):
         curve.merge(curve_of([0, 1], [1, 2], pos_label=0))
+    with pytest.raises(ValueError, match="1 is positive for one"):
+        curve.merge(curve_of([1, 2], [1, 2]))
     with pytest.raises(ValueError, match="thinned"):
-        curve.merge(dataclasses.replace(curve, thinned=True))
+        curve.merge(dataclasses.replace(curve, next_scores=curve.cuts - 1))
 
 
 @pytest.mark.parametrize(

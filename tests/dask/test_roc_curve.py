@@ -83,6 +83,7 @@ def test_columns_of_parquet_files(tmp_path):
     frame = dd.read_parquet(tmp_path)
     exact = RocCurve.from_predictions(y, scores)
     assert_same_curve(roc_tuner.dask.roc_curve(frame.y, frame.score), exact)
+    assert_same_curve(roc_tuner.dask.roc_curve(frame.y, frame.score.values), exact)
     kept = frame[frame.score > 1e-9]
     exact = RocCurve.from_predictions(y[scores > 1e-9], scores[scores > 1e-9])
     assert_same_curve(roc_tuner.dask.roc_curve(kept.y, kept.score), exact)
@@ -94,10 +95,10 @@ def test_arrays_with_different_chunks_are_aligned():
     assert_same_curve(curve, RocCurve.from_predictions(y, scores))
 
 
-def test_a_series_pairs_with_an_array_of_the_same_partitions():
+def test_a_series_is_aligned_with_an_array():
     y, scores = rows(1000)
     series = dd.from_pandas(pd.Series(y), chunksize=250)
-    curve = roc_tuner.dask.roc_curve(series, da.from_array(scores, 250))
+    curve = roc_tuner.dask.roc_curve(series, da.from_array(scores, 130))
     assert_same_curve(curve, RocCurve.from_predictions(y, scores))
 
 
@@ -107,7 +108,6 @@ def test_a_series_pairs_with_an_array_of_the_same_partitions():
         lambda s: s.repartition(npartitions=3),
         lambda s: s[s > 1e-9],
         lambda s: s.map_partitions(lambda part: part.iloc[::-1]),
-        lambda s: da.ones(1000, chunks=((100, 400, 250, 250),)),
     ],
 )
 def test_partitions_that_do_not_line_up_are_refused(other):
@@ -133,6 +133,22 @@ def test_errors_are_those_of_data_in_memory(y, scores, weights, message):
         RocCurve.from_predictions(y, scores, sample_weight=weights)
     with pytest.raises(ValueError, match=message):
         both_curves(np.array(y), np.array(scores), 2, weights and np.array(weights))
+
+
+def test_rows_that_change_order_between_runs_are_refused():
+    table = pd.DataFrame({"y": rows(600)[0], "key": np.arange(600) % 50})
+    frame = dd.from_pandas(table, npartitions=6).shuffle("key", shuffle_method="disk")
+    with pytest.raises(ValueError, match="persist"):
+        roc_tuner.dask.roc_curve(frame.y, frame.y.values)
+
+
+@pytest.mark.parametrize("share", [1e-3, 0.5])
+def test_a_thinned_curve_cuts_midway_between_separated_classes(share):
+    y, scores = rows(20_000, share)
+    curve, exact = both_curves(y, scores + y, 3000, max_points=100)
+    assert curve.thinned
+    assert select_threshold(curve) == select_threshold(exact)
+    assert curve.at(0.9) == exact.at(0.9)
 
 
 def test_data_in_memory_is_refused():

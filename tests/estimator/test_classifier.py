@@ -91,6 +91,20 @@ def test_a_subclass_that_changes_the_probabilities_is_ranked_by_them(data):
     )
 
 
+def test_a_pipeline_that_changes_the_probabilities_is_not_looked_through(data):
+    class Tempered(Pipeline):
+        def predict_proba(self, X):
+            return expit(np.outer(self.decision_function(X), [-0.1, 0.1]))
+
+    X, y = data
+    clf = ThresholdTunedClassifier(
+        Tempered([("s", StandardScaler()), ("m", LogisticRegression())])
+    ).fit(X, y)
+    np.testing.assert_array_equal(
+        clf.predict(X), clf.predict_proba(X)[:, 1] >= clf.threshold_
+    )
+
+
 def test_saturated_probabilities_are_ranked_by_log_odds():
     model = FrozenEstimator(GaussianNB().fit([[-1], [1], [9], [11]], [0, 0, 1, 1]))
     X, y = [[10], [11], [12], [13]], [0, 0, 1, 1]
@@ -241,6 +255,14 @@ def test_a_frozen_model_is_scored_once_and_never_trained(data):
         ValueError, match=r"classes_ are \[0, 1\], but y holds \[1, 2\]"
     ):
         clf.fit(X, y + 1)
+
+
+def test_a_pipeline_of_frozen_steps_is_frozen(data):
+    steps = (FrozenEstimator(s.fit(*data)) for s in (StandardScaler(), GaussianNB()))
+    clf = ThresholdTunedClassifier(make_pipeline(*steps)).fit(*data)
+    assert len(clf.cv_results_["auc"]) == 1
+    with pytest.raises(NotFittedError):
+        ThresholdTunedClassifier(FrozenEstimator(GaussianNB())).fit(*data)
 
 
 def test_the_default_model_can_be_searched(data):

@@ -187,7 +187,8 @@ def test_retune_refuses_what_needs_the_rows(params, message):
 
 def test_a_compact_model_is_small_and_predicts_the_same():
     X, y = blobs(100_000)
-    clf = ThresholdTunedClassifier(criterion=Cost(fn=np.ndarray.flatten)).fit(
+    cv = list(StratifiedKFold().split(X, y))
+    clf = ThresholdTunedClassifier(criterion=Cost(fn=np.ndarray.flatten), cv=cv).fit(
         X[:, :1] ** 2, y
     )
     stored = pickle.dumps(clf.compact())

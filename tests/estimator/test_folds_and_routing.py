@@ -6,11 +6,12 @@ from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from sklearn import ensemble
 from sklearn import model_selection as ms
 from sklearn.base import clone
+from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
 from roc_tuner import RocCurve, ThresholdTunedClassifier
@@ -159,7 +160,13 @@ def test_a_splitter_that_ignores_groups_is_refused(data, routing):
         ThresholdTunedClassifier(cv=ms.KFold()).fit(*data, groups=GROUPS)
 
 
-def test_a_model_that_takes_no_weights_is_named(data):
+def test_groups_reach_a_search_inside(data, routing):
+    search = ms.GridSearchCV(LogisticRegression(), {"C": [1]}, cv=ms.GroupKFold(2))
+    clf = ThresholdTunedClassifier(make_pipeline(FunctionTransformer(), search))
+    assert clf.fit(*data, groups=GROUPS).estimator_[-1].n_splits_ == 2
+
+
+def test_a_model_that_takes_no_weights_is_named(data, routing):
     with pytest.raises(ValueError, match="KNeighborsClassifier takes no sample_weight"):
         ThresholdTunedClassifier(make_pipeline(KNeighborsClassifier())).fit(
             *data, WEIGHTS
@@ -207,6 +214,20 @@ def test_out_of_bag_scores_leave_out_rows_that_have_none(data, bagged):
             {},
             "confidence_level",
         ),
+        (
+            {
+                "estimator": make_pipeline(
+                    make_union(SelectKBest()), ensemble.BaggingClassifier()
+                )
+            },
+            {},
+            "SelectKBest",
+        ),
+        (
+            {"estimator": ensemble.BaggingClassifier()},
+            {"y": np.eye(2, dtype=int)[ROWS % 2]},
+            "several labels",
+        ),
         ({}, {"groups": GROUPS}, "groups"),
         ({}, {"sample_weight": WEIGHTS}, "sample_weight"),
     ],
@@ -214,4 +235,4 @@ def test_out_of_bag_scores_leave_out_rows_that_have_none(data, bagged):
 def test_what_out_of_bag_cannot_do_is_refused(data, params, fit, message):
     clf = ThresholdTunedClassifier(ensemble.RandomForestClassifier(), cv="oob")
     with pytest.raises(ValueError, match=f"cv='oob'.*{message}"):
-        clf.set_params(**params).fit(*data, **fit)
+        clf.set_params(**params).fit(**{"X": data[0], "y": data[1]} | fit)

@@ -65,6 +65,14 @@ def test_several_metrics_take_one_prediction(data):
     assert len(FirstColumn.scored) == 1
 
 
+def test_a_subclass_is_judged_by_its_own_predict(data):
+    class Timid(ThresholdTunedClassifier):
+        def predict(self, X):
+            return 0 * super().predict(X)
+
+    assert scorer("recall")(Timid().fit(*data), *data) == 0
+
+
 def test_auc_is_not_saturated():
     model = GaussianNB().fit([[-1], [1], [9], [11]], [0, 0, 1, 1])
     assert scorer("auc")(model, [[10], [11], [12], [13]], [0, 0, 1, 1]) == 1

@@ -5,8 +5,9 @@ import pytest
 from scipy import sparse
 from scipy.special import logsumexp
 from sklearn import datasets, metrics
+from sklearn.base import clone
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import KFold, cross_val_predict
@@ -94,6 +95,7 @@ def test_rare_classes_are_found_more_often(classes, model):
         (None, None),
         (make_pipeline(StandardScaler(), LogisticRegression()),) * 2,
         (LinearSVC(), LinearSVC()),
+        (VotingClassifier([("a", GaussianNB())], voting="soft"),) * 2,
         (MultiOutputClassifier(GaussianNB()), None),
         (OneVsRestClassifier(LogisticRegression()), LogisticRegression()),
     ],
@@ -136,6 +138,22 @@ def test_any_form_of_indicator_matrix(labels, form):
     clf, plain = (ThresholdTunedClassifier().fit(X, y) for y in (form(Y), Y))
     np.testing.assert_array_equal(clf.predict(X), plain.predict(X))
     assert scorer("f1")(clf, X, form(Y)) == scorer("f1")(plain, X, Y)
+
+
+@pytest.mark.parametrize("model", [None, OneVsRestClassifier(GaussianNB())])
+@pytest.mark.parametrize("method", ["decision_function", "predict_proba"])
+def test_several_labels_in_cross_val_predict(labels, model, method):
+    output = cross_val_predict(ThresholdTunedClassifier(model), *labels, method=method)
+    scores = np.array(output)[:, :, 1].T if isinstance(output, list) else output
+    assert metrics.roc_auc_score(labels[1], scores) > 0.7
+
+
+@pytest.mark.parametrize("model", [FOREST, MultiOutputClassifier(GaussianNB())])
+def test_a_label_that_a_plain_model_never_saw_scores_one_half(labels, model):
+    X, Y = labels
+    model = clone(model).fit(X, Y * [1, 0, 0])
+    first = metrics.roc_auc_score(Y[:, 0], model.predict_proba(X)[0][:, 1])
+    assert scorer("auc")(model, X, Y) == pytest.approx((first + 1) / 3)
 
 
 def test_a_guarantee_holds_per_label(labels):
@@ -205,5 +223,8 @@ def test_a_label_that_cannot_be_tuned_is_named(labels):
             ThresholdTunedClassifier().fit(X, Y.assign(emu=column * 1))
     with pytest.raises(ValueError, match="For label 'cat': No threshold"):
         ThresholdTunedClassifier(at_least={"f1": 1}).fit(X, Y)
+    frozen = FrozenEstimator(ThresholdTunedClassifier().fit(X, Y))
+    with pytest.raises(ValueError, match="fitted on"):
+        ThresholdTunedClassifier(frozen).fit(X, Y[NAMES[::-1]])
     with pytest.raises(ValueError, match="fitted on"):
         scorer("f1")(ThresholdTunedClassifier().fit(X, Y), X, Y[NAMES[::-1]])

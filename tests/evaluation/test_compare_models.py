@@ -117,6 +117,14 @@ def test_plain_models_follow_a_named_pos_label():
         )
 
 
+def test_scikit_learns_threshold_classifiers_keep_their_thresholds():
+    models = {"half": ms.FixedThresholdClassifier(GaussianNB()), "ours": GaussianNB()}
+    result = compare_models(models, *blobs(), metrics="recall")
+    expected = ms.cross_val_score(GaussianNB(), *blobs(), scoring="recall")
+    np.testing.assert_allclose(result.scores[0, 0], expected)
+    assert result.thresholds[0].tolist() == [0.5] * 5
+
+
 def test_a_precomputed_kernel():
     X, y = blobs(100)
     kernel = compare_models({"svc": SVC(kernel="precomputed")}, X @ X.T, y)

@@ -51,6 +51,8 @@ def test_the_threshold_is_the_models_own():
     clf = ThresholdTunedClassifier().fit(*blobs())
     assert evaluate(clf.compact(), X, y).operating_point.threshold == clf.threshold_
     assert evaluate(clf.estimator_, X, y).operating_point.threshold == 0.5
+    fixed = FixedThresholdClassifier(LogisticRegression(), threshold=0.3).fit(X, y)
+    assert evaluate(fixed, X, y).operating_point.threshold == 0.3
 
 
 def test_the_table_has_every_metric_and_intervals_for_the_shares():

@@ -62,7 +62,8 @@ def test_roc_draws_the_curve_and_its_points(clf):
     band = roc_band(curve, random_state=0)
     assert set(outline[:, 1]) == {*band.low, *band.high}
     legend = ax.get_legend().get_texts()[0].get_text()
-    assert legend == f"AUC {clf.auc_:.3f}, threshold {clf.threshold_:.3g}"
+    assert legend.startswith(f"AUC {clf.auc_:.3f}, threshold ")
+    assert curve.at(float(legend.split()[-1])).threshold_range == point.threshold_range
 
 
 def test_scores_that_are_no_probabilities_have_no_point_at_one_half():
@@ -80,8 +81,15 @@ def test_several_models_share_the_axes(clf):
     assert len(drawn(ax, "random")) == 1
 
 
+def test_axes_drop_class_names_that_a_later_curve_does_not_share():
+    ax = plot.roc(RocCurve.from_predictions(["a", "b"], [1, 2]))
+    plot.roc(RocCurve.from_predictions(["a", "b"], [2, 1], pos_label="a"), ax=ax)
+    assert ax.get_ylabel() == "True positive rate"
+
+
 def test_metrics_draws_each_metric_and_shades_what_is_ruled_out(clf):
-    ax, curve = plot.metrics(clf, ["recall", "precision"]), clf.roc_curve_
+    changed_since_fit = clf.retune().set_params(at_least={"recall": 0.1})
+    ax, curve = plot.metrics(changed_since_fit, ["recall", "precision"]), clf.roc_curve_
     for line, name in zip(drawn(ax, "metric"), ["recall", "precision"], strict=True):
         x, values = line.get_data()
         np.testing.assert_array_equal(values[:-1], curve.metric(name))
@@ -180,6 +188,7 @@ def sources():
         "useless": tuner().fit(*blobs(gap=0)),
         "saturated": tuner().fit(digits, digit == 8),
         "one score": RocCurve.from_predictions([0, 1], [3, 3]),
+        "all zero": RocCurve.from_predictions([0, 1], [0, 0]),
         "classes": several,
         "report on classes": evaluate(several, *datasets.load_wine(return_X_y=True)),
         "labels": tuner(at_most={"fpr": 0.2}).fit(

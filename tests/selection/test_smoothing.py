@@ -33,6 +33,13 @@ def test_smoothing_costs_nothing_when_classes_are_nearly_separated():
     assert regret_ratio(4.5, 1, 300, 900) <= 1
 
 
+def test_smoothing_does_not_overrule_plain_evidence_on_a_few_grades():
+    counts = np.array([359, 508, 2, 3, 8, 106, 162, 1, 234, 617]) * 100
+    curve = curve_of([1] * 5 + [0] * 5, [5, 4, 3, 2, 1] * 2, sample_weight=counts)
+    cost = Cost(fn=10)
+    assert select_threshold(curve, cost, smooth=True) == select_threshold(curve, cost)
+
+
 @pytest.mark.parametrize("criterion", [*METRIC_NAMES, Cost(fn=50)])
 def test_separated_classes_stay_separated(criterion):
     curve = curve_of(np.arange(100) >= 97, np.arange(100))
