@@ -39,7 +39,7 @@ def peak_megabytes():
 
 def main():
     options = {"threads_per_worker": 1, "memory_limit": "2GB", "host": "127.0.0.1"}
-    print(f"True AUC: {norm.cdf(GAP / 2**0.5):.5f}. Times include making rows.")
+    print(f"True AUC: {norm.cdf(GAP / 2**0.5):.5f}. Making rows is timed too.")
     speeds = []
     for work, n_rows in [(curve, 10**8), (curve, 10**9), (fit, 10**7), (fit, 10**8)]:
         with (

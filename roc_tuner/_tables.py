@@ -57,7 +57,8 @@ def _html_table(rows: Rows) -> str:
         for i, row in enumerate(rows)
     )
     return (
-        '<table style="border-collapse:collapse;margin-bottom:.8em">'
+        '<table style="border-collapse:collapse;margin-bottom:.8em;'
+        'color:inherit;font-size:inherit;white-space:nowrap">'
         f'<thead style="border-bottom:1px solid">{head}</thead>'
         f"<tbody>{''.join(body)}</tbody></table>"
     )

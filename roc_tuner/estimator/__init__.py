@@ -4,15 +4,7 @@ from ._blocks import check_dense
 from ._classifier import ThresholdTunedClassifier
 from ._data import check_length, read_row_costs, take_rows
 from ._decisions import ThresholdWarning
-from ._folds import (
-    Folds,
-    check_cv_kind,
-    deal_rows,
-    fold_bounds,
-    fold_limit,
-    make_folds,
-    rows_by_class,
-)
+from ._folds import Folds, check_cv_kind, fold_limit, make_folds
 from ._gaussian_fit import blank_model, fill_model
 from ._gaussian_scores import Quadratic, gaussian_log_odds
 from ._held_out import HeldOut, own_points, predict_held_out
@@ -23,6 +15,7 @@ from ._pooling import Evidence, cumulative_costs, refuse_flat_scores
 from ._routing import routing_is_on
 from ._scorer import Scorer, metric_name, score_is_negated, scorer
 from ._scores import Scores, check_scores, orient
+from ._stratified import deal_rows, fold_bounds, rows_by_class
 from ._target import (
     Target,
     check_classes,

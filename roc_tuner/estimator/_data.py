@@ -10,6 +10,8 @@ from sklearn.utils import _safe_indexing
 from ..curve import Floats, check_amounts
 from ..selection import row_costs_of
 
+Rows = NDArray[np.intp]
+
 
 def check_length(X: Any, n_rows: int) -> None:
     """Refuse an ``X`` that has not one row per label."""

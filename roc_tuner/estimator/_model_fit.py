@@ -7,8 +7,8 @@ from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 
-from ._data import take_params, take_rows
-from ._folds import Folds, Rows
+from ._data import Rows, take_params, take_rows
+from ._folds import Folds
 from ._parallel import run_batch
 from ._scores import Scores, model_scores
 from ._target import Target, named_as_in_fit

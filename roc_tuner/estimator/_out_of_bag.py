@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils import get_tags
 
-from ._folds import Rows
+from ._data import Rows
 from ._model_fit import needs_a_copy_per_label
 from ._scores import Scores, check_scores, probability_columns
 from ._target import Target

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..curve import Floats, RocCurve, ScoredRows, auc_of_rows, build_curve, count_rows
-from ._folds import Rows
+from ._data import Rows
 from ._scores import Scores, model_scales, model_scores
 from ._target import Target, describe_task
 

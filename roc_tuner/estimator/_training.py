@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..curve import Floats, Weighting, as_vector, check_amounts, weighting_of
 from ..selection import InfeasibleConstraintError, Rule
-from ._data import check_length, read_row_costs, take_rows
-from ._folds import Rows, check_cv_kind, make_folds
+from ._data import Rows, check_length, read_row_costs, take_rows
+from ._folds import check_cv_kind, make_folds
 from ._gaussian_fit import kernel_applies, kernel_scores
 from ._model_fit import cross_validated_scores, held_out_scores
 from ._out_of_bag import out_of_bag_scores
