@@ -39,7 +39,7 @@ def peak_megabytes():
 
 def main():
     options = {"threads_per_worker": 1, "memory_limit": "2GB", "host": "127.0.0.1"}
-    print(f"True AUC: {norm.cdf(GAP / 2**0.5):.5f}. Making rows is timed too.")
+    print(f"True AUC: {norm.cdf(GAP / 2**0.5):.5f}. Times include generation.")
     speeds = []
     for work, n_rows in [(curve, 10**8), (curve, 10**9), (fit, 10**7), (fit, 10**8)]:
         with (
@@ -58,7 +58,7 @@ def main():
             )
     (peer,) = best_times([partial(metrics.roc_curve, *scored_rows(10**7, share=0.01))])
     print(
-        f"scikit-learn's roc_curve, 1e7 rows in memory: {10 / peer:.1f} million rows/s; "
+        f"scikit-learn's roc_curve, 1e7 rows: {10 / peer:.1f} million rows/s; "
         f"ours at 1e9 is {speeds[1] * peer / 1e7:.1f}x that (target: 3)"
     )
 

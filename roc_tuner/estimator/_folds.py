@@ -36,6 +36,11 @@ class Folds:
         """The used rows."""
         return np.arange(self.n_rows) if self.used is None else self.used
 
+    @property
+    def may_repeat(self) -> bool:
+        """Whether some row may be scored more than once."""
+        return len(self.rounds) > 1 or self.trains[0] is not None
+
     def train_rows(self, fold: int) -> Rows:
         """Return the rows that train one fold's model."""
         train = self.trains[fold]

@@ -69,10 +69,7 @@ def gather_evidence(
             split_params=split_params,
             first_only=rule.guarantee is not None,
         )
-        tests, may_repeat = (
-            folds.tests,
-            len(folds.rounds) > 1 or folds.trains[0] is not None,
-        )
+        tests, may_repeat = folds.tests, folds.may_repeat
         _check_guarantee(rule, target, tests[0], weights, frozen)
         if kernel_applies(model, X, params, weights):
             model, fold_scores = kernel_scores(

@@ -74,24 +74,20 @@ class Rule:
         )
         bounds = self.bounds(curve)
         points = (
-            None if self.smooth else shortlist(self.criterion, bounds, curve, tp, fp)
+            np.arange(len(tp))
+            if self.smooth
+            else shortlist(self.criterion, bounds, curve, tp, fp)
         )
         if bounds:
-            among = slice(None) if points is None else points
-            allowed = meets(curve.tp, curve.fp, bounds, among).nonzero()[0]
-            points = allowed if points is None else points[allowed]
+            points = points[meets(curve.tp, curve.fp, bounds, points)]
             if not len(points):
                 refuse(curve, bounds, self._why_stricter())
         if self.smooth:
             points = unbeaten(curve, points)
-            values = smoothed_merit(self.criterion, curve, tp, fp, points)
-        else:
-            values = merit(
-                self.criterion, curve, tp, fp, slice(None) if points is None else points
-            )
+        values = (smoothed_merit if self.smooth else merit)(
+            self.criterion, curve, tp, fp, points
+        )
         unit_scale = isinstance(self.criterion, str)
-        if points is None:
-            return _best_position(values, curve.fp, unit_scale)
         return int(points[_best_position(values, curve.fp[points], unit_scale)])
 
     def _why_stricter(self) -> str:

@@ -25,11 +25,11 @@ def shortlist(
     curve: RocCurve,
     tp: NDArray[Any],
     fp: NDArray[Any],
-) -> NDArray[np.intp] | None:
-    """Return points among which are all the best allowed ones; None stands for all."""
+) -> NDArray[np.intp]:
+    """Return points among which are all the best allowed ones."""
     n_points = len(tp)
     if n_points < _LONG or callable(criterion):
-        return None
+        return np.arange(n_points)
     starts = np.arange(0, n_points, _STRETCH)
     ends = np.minimum(starts + _STRETCH, n_points) - 1
     # The first and the last row of corners lie on the curve.

@@ -27,14 +27,13 @@ _RIDGE = 0.01
 _LUCK = 1.5
 
 
-def unbeaten(curve: RocCurve, points: NDArray[np.intp] | None) -> NDArray[np.intp]:
+def unbeaten(curve: RocCurve, points: NDArray[np.intp]) -> NDArray[np.intp]:
     """Keep the points that none of them beats on one rate and ties on the other."""
-    among = slice(None) if points is None else points
-    tp, fp = curve.tp[among], curve.fp[among]
+    tp, fp = curve.tp[points], curve.fp[points]
     is_corner = np.ones(len(tp), dtype=np.bool_)
     is_corner[1:] = tp[1:] > tp[:-1]
     is_corner[:-1] &= fp[1:] > fp[:-1]
-    return is_corner.nonzero()[0] if points is None else points[is_corner]
+    return points.compress(is_corner)
 
 
 def smoothed_merit(
@@ -67,7 +66,7 @@ def _smooth_columns(
     curve: RocCurve, tp: NDArray[Any], fp: NDArray[Any], points: NDArray[np.intp]
 ) -> tuple[Floats, Floats]:
     """Smooth two cumulative columns, and return them at ``points``."""
-    corners = unbeaten(curve, None)
+    corners = unbeaten(curve, np.arange(len(tp)))
     if len(corners) < 2 or not (tp[-1] and fp[-1]):
         return tp[points], fp[points]
     n_positive, n_negative = (_sample_size(curve, c) for c in (curve.tp, curve.fp))
