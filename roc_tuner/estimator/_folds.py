@@ -37,9 +37,11 @@ class Folds:
         return np.arange(self.n_rows) if self.used is None else self.used
 
     @property
-    def may_repeat(self) -> bool:
-        """Whether some row may be scored more than once."""
-        return len(self.rounds) > 1 or self.trains[0] is not None
+    def repeats(self) -> int | None:
+        """How often each scored row is scored; None if that has to be counted."""
+        if all(len(batch) > 1 for batch in self.rounds):
+            return len(self.rounds)
+        return 1 if len(self.tests) == 1 and self.trains[0] is None else None
 
     def train_rows(self, fold: int) -> Rows:
         """Return the rows that train one fold's model."""

@@ -33,17 +33,18 @@ def pool_scores(
     fold_scores: list[list[Scores]],
     weights: Floats | None,
     costs: dict[str, Floats],
-    may_repeat: bool,
+    repeats: int | None,
 ) -> Evidence:
     """Pool the folds' scores. A row scored k times weighs 1/k each time."""
     rows = np.concatenate(tests)
     ends = accumulate(map(len, tests), initial=0)
     spans = [slice(*pair) for pair in pairwise(ends)]
     fold_weights = pooled_weights = None if weights is None else weights.take(rows)
-    times = np.bincount(rows).take(rows) if may_repeat else None
-    repeated = times is not None and times.max() > 1
-    if times is not None and repeated:
-        pooled_weights = (1 if fold_weights is None else fold_weights) / times
+    repeated = repeats != 1
+    if repeats is None:
+        times, repeats = np.bincount(rows).take(rows), 1
+        if repeated := times.max() > 1:
+            pooled_weights = (1 if fold_weights is None else fold_weights) / times
 
     evidence = Evidence(model, [], [], [])
     kept_scales = model_scales(model, target.kind)
@@ -74,10 +75,12 @@ def pool_scores(
         scored = scored._replace(weights=pooled_weights)
         curve = build_curve(scored, target.labels(task), scales.pop())
         if repeated:
-            curve = replace(curve, weighting="repeated folds")
+            # Where all rows repeat alike, dividing the counts spares a weighted sort.
+            tp, fp = curve.tp / repeats, curve.fp / repeats
+            curve = replace(curve, tp=tp, fp=fp, weighting="repeated folds")
         evidence.curves.append(curve)
         evidence.fold_results.append(results)
-        row_costs = {error: cost.take(rows) for error, cost in costs.items()}
+        row_costs = {error: cost.take(rows) / repeats for error, cost in costs.items()}
         evidence.row_costs.append(cumulative_costs(scored, row_costs))
     return evidence
 

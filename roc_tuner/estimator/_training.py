@@ -49,7 +49,7 @@ def gather_evidence(
     any_groups = (split_params or {}).get("groups", groups)
     _refuse_combinations(rule, out_of_bag, frozen, weights, any_groups)
 
-    may_repeat = False
+    repeats: int | None = 1
     if frozen:
         check_is_fitted(layers(model)[-1], "classes_")
         tests = [np.arange(n_rows) if used is None else used]
@@ -69,7 +69,7 @@ def gather_evidence(
             split_params=split_params,
             first_only=rule.guarantee is not None,
         )
-        tests, may_repeat = folds.tests, folds.may_repeat
+        tests, repeats = folds.tests, folds.repeats
         _check_guarantee(rule, target, tests[0], weights, frozen)
         if kernel_applies(model, X, params, weights):
             model, fold_scores = kernel_scores(
@@ -79,7 +79,7 @@ def gather_evidence(
             model, fold_scores = cross_validated_scores(
                 model, X, target, folds, params, tuner.n_jobs, tuner.verbose
             )
-    return pool_scores(model, X, target, tests, fold_scores, weights, costs, may_repeat)
+    return pool_scores(model, X, target, tests, fold_scores, weights, costs, repeats)
 
 
 def _check_model(model: Any) -> None:

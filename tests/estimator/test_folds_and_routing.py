@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer
 
-from roc_tuner import RocCurve, ThresholdTunedClassifier
+from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier
 
 from ..oracles import assert_same_curve, blobs
 from .models import FirstColumn
@@ -72,6 +72,20 @@ def test_a_training_fold_with_one_class_is_named(data, model):
 def test_scored_rows_of_one_class_are_an_error(data):
     with pytest.raises(ValueError, match="scored rows hold only one class"):
         ThresholdTunedClassifier(cv=[(ROWS[:200], ROWS[200:])]).fit(data[0], ROWS < 99)
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_repeating_the_folds_of_a_fixed_model_changes_nothing(data, weights):
+    cost = Cost(fp=2, fn=lambda X: np.exp(X[:, 1]))
+    once, thrice = (
+        ThresholdTunedClassifier(FirstColumn(), criterion=cost, cv=cv).fit(
+            *data, weights
+        )
+        for cv in (5, ms.RepeatedKFold(n_repeats=3, random_state=0))
+    )
+    assert_same_curve(thrice.roc_curve_, once.roc_curve_)
+    assert thrice.threshold_ == once.threshold_
+    assert thrice.roc_curve_.weighting == "repeated folds"
 
 
 def test_a_row_scored_k_times_weighs_one_kth_and_one_never_scored_nothing(data):
