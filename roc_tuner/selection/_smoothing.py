@@ -1,9 +1,9 @@
 """A kernel-smoothed curve that depends on the scores' ranks alone.
 
 The chance of being positive is fitted along the normal scores of the ranks by local
-quadratic logistic regression (local likelihood; Tibshirani and Hastie 1987), and summed
-back into counts. Blurring each class by itself would be simpler, but it smears the step
-between nearly separated classes, which a local logistic fit can follow.
+quadratic logistic regression, and summed back into counts. Blurring each class by
+itself would be simpler, but it smears the step between nearly separated classes, which
+a local logistic fit can follow.
 """
 
 from typing import Any

@@ -100,7 +100,9 @@ def test_the_classifiers_scorer_works_before_fit(data):
         ms.RandomizedSearchCV(
             ThresholdTunedClassifier(), GRID, n_iter=2, scoring=scorer("f1")
         ),
-        ms.HalvingGridSearchCV(ThresholdTunedClassifier(), GRID, scoring=scorer("f1")),
+        ms.HalvingGridSearchCV(
+            ThresholdTunedClassifier(), GRID, scoring=scorer("f1"), random_state=0
+        ),
     ],
     ids=lambda search: type(search).__name__,
 )

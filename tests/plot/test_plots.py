@@ -128,7 +128,7 @@ def test_comparison_shows_every_fold_best_first():
     models = dict(
         zip(
             AWKWARD,
-            [RandomForestClassifier(1), GaussianNB(), GaussianNB()],
+            [RandomForestClassifier(1, random_state=0), GaussianNB(), GaussianNB()],
             strict=True,
         )
     )
