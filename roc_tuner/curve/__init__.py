@@ -18,7 +18,7 @@ from ._metrics import METRICS, Formula, Metric, get_metric
 from ._point import OperatingPoint, confusion_rows, cut_of
 from ._positions import positions_at, spread_positions
 from ._roc_curve import RocCurve, build_curve, check_curve, point_at
-from ._rows import ScoredRows, check_class_weights, check_rows
+from ._rows import ScoredRows, check_class_weights, check_rows, refuse_weightless
 from ._sorting import blocks, sort_order
 
 __all__ = [
@@ -55,6 +55,7 @@ __all__ = [
     "point_at",
     "positions_at",
     "positive_index",
+    "refuse_weightless",
     "roc_auc",
     "running_total",
     "sort_order",

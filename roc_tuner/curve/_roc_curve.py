@@ -188,11 +188,13 @@ class RocCurve(ReadOnlyArrays):
         cut = float(value)
         column = self.cuts if threshold is None else self.thresholds
         index = int(positions_at(column, cut))
-        if self.thinned and cut <= _gap(self, index, shown=log_odds is None)[0]:
+        low, high = _gap(self, index)
+        as_ranked = threshold is None or self.log_odds is None
+        if self.thinned and cut <= (low if as_ranked else as_probabilities(low)):
             return point_at(self, index)
-        if threshold is None or self.log_odds is None:
+        if as_ranked:
             return point_at(self, index, cut)
-        exact = clamp(float(logit(np.clip(cut, 0, 1))), *_gap(self, index))
+        exact = clamp(float(logit(np.clip(cut, 0, 1))), low, high)
         return replace(point_at(self, index, exact), threshold=cut)
 
     def table(self, thresholds: ArrayLike | None = None) -> dict[str, NDArray[Any]]:
@@ -270,25 +272,20 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
     counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
     if curve.log_odds is None:
         return OperatingPoint(cut, (low, high), None, *counts)
-    low, high = _gap(curve, index, shown=True)
+    low, high = as_probabilities((low, high)).tolist()
     threshold = float(expit(cut))
     if 0 < threshold < 1:  # Rounding must not put it on the score below.
         threshold = clamp(threshold, low, high)
     return OperatingPoint(threshold, (low, high), cut, *counts)
 
 
-def _gap(curve: RocCurve, index: int, shown: bool = False) -> tuple[float, float]:
-    """Return the ``(low, high]`` that gives one point, as ranked or as shown."""
+def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
+    """Return the ``(low, high]`` of the cuts that give one point."""
     if curve.next_scores is not None:
         low = curve.next_scores[index]
     else:
         low = curve.cuts[index + 1] if index + 1 < len(curve.cuts) else -math.inf
-    gap = np.array([low, curve.cuts[index]])
-    return tuple(
-        (
-            as_probabilities(gap) if shown and curve.log_odds is not None else gap
-        ).tolist()
-    )
+    return float(low), float(curve.cuts[index])
 
 
 def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:

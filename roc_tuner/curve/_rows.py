@@ -1,6 +1,6 @@
 """Checked rows: what every curve and AUC is counted from."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,7 +49,10 @@ def check_class_weights(labels: Any, totals: Any) -> None:
     """Refuse a class whose weights add up to nothing."""
     for label, total in zip(labels, totals, strict=True):
         if not total:
-            left = " That leaves at most one class." if len(labels) == 2 else ""
-            raise ValueError(
-                f"sample_weight is zero for every row of class {label!r}.{left}"
-            )
+            refuse_weightless(f"of class {label!r}", len(labels))
+
+
+def refuse_weightless(which: str, n_classes: int) -> NoReturn:
+    """Raise the error for rows, such as those "of class 1", that all weigh nothing."""
+    left = " That leaves at most one class." if n_classes == 2 else ""
+    raise ValueError(f"sample_weight is zero for every row {which}.{left}")

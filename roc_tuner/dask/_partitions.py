@@ -8,8 +8,10 @@ import dask
 import dask.array as da
 import dask.dataframe as dd
 
+from ..curve import blocks
+
 # How many results one task merges.
-FAN_IN = 8
+_FAN_IN = 8
 
 
 class Partition(NamedTuple):
@@ -143,8 +145,8 @@ def reduce_partitions(
     """Merge delayed results in an order that no timing can change, and compute."""
     task = dask.delayed(merge)
     while True:
-        starts = range(0, len(results), FAN_IN)
-        results = [task(list(results[i : i + FAN_IN]), *args) for i in starts]
+        groups = blocks(len(results), _FAN_IN)
+        results = [task(list(results[group]), *args) for group in groups]
         if len(results) == 1:
             return results[0].compute()
 

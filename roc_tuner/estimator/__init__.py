@@ -14,7 +14,7 @@ from ._parallel import run_batch
 from ._pooling import Evidence, cumulative_costs, refuse_flat_scores
 from ._routing import routing_is_on
 from ._scorer import Scorer, metric_name, score_is_negated, scorer
-from ._scores import Scores, check_scores, orient
+from ._scores import check_scores, orient
 from ._stratified import deal_rows, fold_bounds, rows_by_class
 from ._target import (
     Target,
@@ -40,7 +40,6 @@ __all__ = [
     "HeldOut",
     "Quadratic",
     "Scorer",
-    "Scores",
     "Target",
     "ThresholdTunedClassifier",
     "ThresholdWarning",

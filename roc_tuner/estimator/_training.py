@@ -8,7 +8,14 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import indexable
 from sklearn.utils.validation import check_is_fitted
 
-from ..curve import Floats, Weighting, as_vector, check_amounts, weighting_of
+from ..curve import (
+    Floats,
+    Weighting,
+    as_vector,
+    check_amounts,
+    refuse_weightless,
+    weighting_of,
+)
 from ..selection import InfeasibleConstraintError, Rule
 from ._data import Rows, check_length, read_row_costs, take_rows
 from ._folds import check_cv_kind, make_folds
@@ -105,8 +112,7 @@ def _check_weights(
     used = weights.nonzero()[0]
     for what, size in target.class_sizes(used).items():
         if not size:
-            left = " That leaves at most one class." if len(target.classes) == 2 else ""
-            raise ValueError(f"sample_weight is zero for every row {what}.{left}")
+            refuse_weightless(what, len(target.classes))
     return weights, used
 
 

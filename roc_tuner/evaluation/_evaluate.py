@@ -56,7 +56,7 @@ def evaluate(
     held_out = predict_held_out(estimator, X, y, sample_weight, pos_label)
     target = held_out.target
     assert held_out.scores is not None
-    tuned = own_points(estimator)
+    tuned, threshold = own_points(estimator), threshold_of(estimator)
     curves, points = [], []
     for task, name in enumerate(target.names):
         rows, labels = held_out.rows(task), target.labels(task)
@@ -70,7 +70,7 @@ def evaluate(
         likely = []
         if target.kind != "multiclass":
             own = tuned[task] if tuned else None
-            likely = _likely_points(curves[-1], own, threshold_of(estimator))
+            likely = _likely_points(curves[-1], own, threshold)
         points.append(_own_point(curves[-1], counts, likely))
 
     if target.kind == "multiclass":

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import RocCurve
+from ..curve import RocCurve, blocks
 
 Counts = NDArray[np.int64]
 # Drawing a step's count at once costs as much as drawing this many rows one by one.
@@ -36,8 +36,8 @@ def resample(
     rng = np.random.Generator(np.random.SFC64(seed))
     work = min(int(max(tp[-1], fp[-1])), _ROWS_PER_STEP * len(tp))
     height = _BLOCK // max(work, len(tp)) + 1
-    for start in range(0, n_resamples, height):
-        size = min(height, n_resamples - start)
+    for block in blocks(n_resamples, height):
+        size = block.stop - block.start
         yield _redraw(tp, size, rng), _redraw(fp, size, rng)
 
 

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..curve import OperatingPoint, get_metric
+from ..selection import four_counts
 from ._score_axis import ScoreAxis
 from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
 from ._views import View, views_of
@@ -63,8 +64,7 @@ def metrics(
         # A point holds from its own cut down to the next, and the first one above all.
         x = np.append(axis.place(curve, curve.cuts[positions]), axis.low)
         positions = np.append(positions, positions[-1])
-        tp, fp = curve.tp[positions], curve.fp[positions]
-        counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
+        counts = four_counts(curve.tp, curve.fp, positions)
         for column, (name, formula) in enumerate(zip(names, formulas, strict=True)):
             style = series_style(row if several else column)
             if several and len(names) > 1:
