@@ -13,14 +13,20 @@ from pathlib import Path
 import numpy as np
 import pytest
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import multilabel_confusion_matrix, recall_score
 from sklearn.naive_bayes import GaussianNB
 
 import roc_tuner as rt
+from roc_tuner import plot
 
-from .oracles import blobs
+from .oracles import blobs, counts_of
 
 STORED = Path(__file__).parent / "stored"
 CLASSES = {name for name in rt.__all__ if isinstance(getattr(rt, name), type)}
+# The promise is for the same scikit-learn, but GaussianNB's state has not changed.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.InconsistentVersionWarning"
+)
 
 
 def examples():
@@ -86,8 +92,6 @@ def assert_still(now, then):
         np.testing.assert_array_equal(now, then)
 
 
-# The promise is for the same scikit-learn, but GaussianNB's state has not changed.
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 def test_stored_objects_answer_as_they_did():
     opened = set()
     for path in STORED.glob("*.pickle"):
@@ -96,6 +100,50 @@ def test_stored_objects_answer_as_they_did():
             assert_still(answers(thing, *data), then)
             opened.add(type(thing).__name__)
     assert opened == CLASSES
+
+
+@pytest.fixture(
+    params=range(6), ids=["costed", "compact", "frozen", "priced", "classes", "labels"]
+)
+def old(request):
+    """Return one of 0.1.0's classifiers, and the rows that it was fitted on."""
+    (X, words), things, _ = pickle.loads((STORED / "0.1.0.pickle").read_bytes())
+    y = (words == "yes").astype(int)
+    targets = [words, words, words, y, y + (X[:, 1] > 1), X[:, :2] > 0.5]
+    return things[request.param], X, targets[request.param]
+
+
+def test_a_stored_classifier_is_evaluated_and_scored(old):
+    clf, X, y = old
+    labels = None if clf.pos_label_ is None else [clf.pos_label_]
+    cells = multilabel_confusion_matrix(y, clf.predict(X), labels=labels)
+    points = np.atleast_1d(rt.evaluate(clf, X, y).operating_point)
+    np.testing.assert_array_equal([p.confusion_matrix for p in points], cells)
+    recall = recall_score(y, clf.predict(X), labels=labels, average="macro")
+    assert clf.scorer("auc", "recall")(clf, X, y)["recall"] == pytest.approx(recall)
+    assert np.isfinite(clf.scorer()(clf, X, y))
+
+
+def test_a_stored_classifier_is_drawn_and_retuned(old):
+    clf, X, _ = old
+    if not hasattr(clf, "roc_curve_"):
+        for use in (plot.roc, type(clf).retune):
+            with pytest.raises(ValueError, match="compact"):
+                use(clf)
+        return
+    points = np.atleast_1d(clf.operating_point_)
+    drawn = [x.get_xydata()[0] for x in plot.roc(clf).lines if x.get_gid() == "chosen"]
+    np.testing.assert_allclose(drawn, [(p.fpr, p.tpr) for p in points])
+    shaded = [c for c in plot.metrics(clf).collections if c.get_gid() == "ruled out"]
+    assert len(shaded) == (clf.at_least is not None)
+
+    rule = {"at_least": clf.at_least, "confidence_level": clf.confidence_level}
+    curves = np.atleast_1d(clf.roc_curve_)
+    retuned = pickle.loads(pickle.dumps(clf.retune(criterion="f1")))
+    assert list(map(counts_of, np.atleast_1d(retuned.operating_point_))) == [
+        counts_of(rt.select_threshold(curve, "f1", **rule)) for curve in curves
+    ]
+    np.testing.assert_array_equal(retuned.compact().predict(X), retuned.predict(X))
 
 
 def test_a_pickle_names_no_private_module():
