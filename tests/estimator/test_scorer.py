@@ -49,6 +49,18 @@ def test_metrics_judge_the_models_own_predictions(data, model, pos_label, weight
     assert scores == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+def test_weights_multiply_per_row_costs(data, prevalence):
+    X, y = data
+    model = LogisticRegression().fit(X, y)
+    cost = Cost(fp=2, fn=lambda X: np.exp(X[:, 0]), prevalence=prevalence)
+    paid = (model.predict(X) != y) * np.where(y, np.exp(X[:, 0]), 2)
+    shares = WEIGHTS / WEIGHTS.sum()
+    if prevalence:
+        shares *= np.where(y, 0.05 / (shares @ y), 0.95 / (shares @ (1 - y)))
+    assert scorer(cost)(model, X, y, WEIGHTS) == pytest.approx(-shares @ paid)
+
+
 def test_pos_label_follows_the_model_through_a_pipeline(data):
     X, y = data
     pipeline = make_pipeline(

@@ -10,7 +10,7 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -112,6 +112,16 @@ def test_each_label_equals_a_binary_tuner_on_the_same_folds(labels, model, singl
         assert clf.threshold_[label] == pytest.approx(alone.threshold_)
         np.testing.assert_array_equal(clf.predict(X)[:, label], alone.predict(X))
     np.testing.assert_array_equal(clf.decision_function(X) > 0, clf.predict(X))
+
+
+@pytest.mark.parametrize("model", [None, LogisticRegression()])
+def test_several_labels_keep_groups_apart(labels, model):
+    X, Y = labels
+    groups = np.arange(300) % 13
+    clf = ThresholdTunedClassifier(model).fit(X, Y, groups=groups)
+    for curve, y in zip(clf.roc_curve_, Y.T, strict=True):
+        alone = ThresholdTunedClassifier(model, cv=GroupKFold())
+        assert_same_curve(curve, alone.fit(X, y, groups=groups).roc_curve_)
 
 
 def test_a_forest_learns_all_labels_in_one_fit(labels):

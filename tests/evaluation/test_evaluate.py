@@ -102,6 +102,20 @@ def test_several_classes():
     assert np.isnan(report.operating_point[0].threshold)
 
 
+def test_a_report_on_several_classes_prints_each_and_their_average():
+    X, y = datasets.load_wine(return_X_y=True)
+    X, y = X[:, :2], np.array(["<a>", "b", "c"])[y]
+    clf = ThresholdTunedClassifier().fit(X, y)
+    report = evaluate(clf, X, y)
+    lines = [line.split() for line in str(report).splitlines() if line]
+    first_row = metrics.confusion_matrix(y, clf.predict(X))[0]
+    assert ["truly", "<a>", *map(str, first_row)] in lines
+    f1 = metrics.f1_score(y, clf.predict(X), average=None)
+    assert [line[0] for line in lines[-4:]] == ["<a>", "b", "c", "macro"]
+    assert [line[-1] for line in lines[-4:]] == [f"{v:.4f}" for v in (*f1, f1.mean())]
+    assert "<a>" not in report._repr_html_()
+
+
 def test_several_labels():
     X, Y = datasets.make_multilabel_classification(200, n_classes=2, random_state=0)
     clf = ThresholdTunedClassifier().fit(X, pd.DataFrame(Y, columns=["red", "round"]))
