@@ -4,7 +4,11 @@ from ._auc import area_under, auc_of_rows, roc_auc
 from ._counting import CountTable, count_rows, merge_counts, running_total
 from ._cuts import LOG_ODDS_LIMIT, Scale
 from ._inputs import (
+    Column,
+    Counts,
     Floats,
+    Mask,
+    Positions,
     Weighting,
     as_vector,
     check_amounts,
@@ -14,7 +18,16 @@ from ._inputs import (
     weighting_of,
 )
 from ._labels import check_binary_labels, encode_labels, positive_index
-from ._metrics import METRICS, Formula, Metric, get_metric
+from ._metrics import (
+    CELLS,
+    METRICS,
+    NEGATIVES,
+    POSITIVES,
+    RANKING_METRICS,
+    Formula,
+    Metric,
+    get_metric,
+)
 from ._point import OperatingPoint, confusion_rows, cut_of
 from ._positions import positions_at, spread_positions
 from ._roc_curve import RocCurve, build_curve, check_curve, point_at
@@ -22,13 +35,21 @@ from ._rows import ScoredRows, check_class_weights, check_rows, refuse_weightles
 from ._sorting import blocks, sort_order
 
 __all__ = [
+    "CELLS",
     "LOG_ODDS_LIMIT",
     "METRICS",
+    "NEGATIVES",
+    "POSITIVES",
+    "RANKING_METRICS",
+    "Column",
     "CountTable",
+    "Counts",
     "Floats",
     "Formula",
+    "Mask",
     "Metric",
     "OperatingPoint",
+    "Positions",
     "RocCurve",
     "Scale",
     "ScoredRows",

@@ -8,6 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+# Places in an array: of rows in a table, or of points on a curve.
+Positions = NDArray[np.intp]
+# Running counts along a curve: integers, or float sums of weights.
+Column = NDArray[Any]
+# One cell of the confusion matrix: a number, or an array with one per point.
+Counts = Any
 # What one count on a curve stands for. Intervals and guarantees depend on it.
 Weighting = Literal["none", "whole", "fractional", "repeated folds"]
 

@@ -1,84 +1,137 @@
-"""The one table of metrics, each a formula over the four counts."""
+"""The one table of metrics: each one's formula, and all that is known about it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._inputs import Floats
+from ._auc import auc_of_rows
+from ._inputs import Counts, Floats
+from ._rows import ScoredRows
 
-Formula = Callable[[Any, Any, Any, Any], Any]
+if TYPE_CHECKING:
+    from ._roc_curve import RocCurve
+
+Formula = Callable[[Counts, Counts, Counts, Counts], Any]
+CELLS = ("tp", "fp", "tn", "fn")
+POSITIVES, NEGATIVES = ("tp", "fn"), ("fp", "tn")
 
 
 @dataclass(frozen=True)
+class Share:
+    """The rows of some cells of the confusion matrix, among the rows of more."""
+
+    part: tuple[str, ...]
+    whole: tuple[str, ...]
+
+    def __call__(self, *counts: Counts) -> Counts:
+        return _add(self.part, counts) / _add(self.whole, counts)
+
+
+def _add(cells: tuple[str, ...], counts: Sequence[Counts]) -> Counts:
+    first, *others = (counts[CELLS.index(cell)] for cell in cells)
+    return sum(others, first)
+
+
+@dataclass(frozen=True, eq=False)
 class Metric:
-    """A formula over ``(tp, fp, tn, fn)`` with values in ``[lowest, highest]``."""
+    """What a name, a `Cost` or a user's function becomes, once, at the boundary."""
 
     name: str
-    formula: Formula
+    # Over (tp, fp, tn, fn). A ranking metric has none, and is a function of the curve.
+    formula: Formula | None = None
+    of_curve: Callable[["RocCurve"], float] | None = None
+    # A ranking metric's quicker way, for rows whose curve is not needed.
+    of_rows: Callable[[ScoredRows], float] | None = None
     greater_is_better: bool = True
     lowest: float = 0.0
     highest: float = 1.0
+    # In TP at fixed FP and in FP at fixed TP, so that selection may skip points.
+    monotone: bool = True
+    # What 0/0 counts as in a scorer or an average.
+    when_undefined: float = math.nan
+    # The column name or function of X behind each cell that is priced per row.
+    row_costs: Mapping[str, Any] = field(default_factory=dict)
+    # The share of positives that it assumes, if not that of the rows.
+    prevalence: float | None = None
 
-    def __call__(self, tp: Any, fp: Any, tn: Any, fn: Any) -> Floats:
+    @property
+    def share(self) -> Share | None:
+        """Which rows it is a share of, if it is one."""
+        return self.formula if isinstance(self.formula, Share) else None
+
+    @property
+    def sign(self) -> int:
+        """The factor that makes greater values the better ones."""
+        return 1 if self.greater_is_better else -1
+
+    def of_counts(self, *counts: Counts) -> Floats:
         """Apply the formula to scalars or arrays, without warnings for 0/0."""
-        counts = (np.asarray(count, dtype=np.float64) for count in (tp, fp, tn, fn))
+        assert self.formula is not None
         with np.errstate(invalid="ignore", divide="ignore"):
-            return self.formula(*counts)
+            return self.formula(*(np.asarray(count, np.float64) for count in counts))
+
+    def for_sizes(self, n_positive: float, n_negative: float) -> "Metric":
+        """Fix the classes' sizes, which summed per-row costs no longer add up to."""
+        return self
+
+    def average(self, values: Sequence[float] | Floats) -> float:
+        """Return the plain mean over classes or labels."""
+        filled = [self.when_undefined if math.isnan(v) else v for v in values]
+        return float(sum(filled) / len(filled))
 
 
-def _youden(tp: Any, fp: Any, tn: Any, fn: Any) -> Any:
+def _youden(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
     return tp / (tp + fn) - fp / (fp + tn)
 
 
-def _corner_distance(tp: Any, fp: Any, tn: Any, fn: Any) -> Any:
+def _corner_distance(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
     return np.sqrt((fp / (fp + tn)) ** 2 + (fn / (tp + fn)) ** 2)
 
 
-def _f1(tp: Any, fp: Any, tn: Any, fn: Any) -> Any:
+def _f1(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
     return _zero_if_undefined(tp / (tp + (fp + fn) / 2))
 
 
-def _mcc(tp: Any, fp: Any, tn: Any, fn: Any) -> Any:
+def _mcc(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
     # The usual formula, rearranged into ratios so that no product can overflow.
     margins = (tp + fn) / (tp + fp) * ((fp + tn) / (tn + fn))
     return _zero_if_undefined(_youden(tp, fp, tn, fn) * np.sqrt(margins))
 
 
-def _zero_if_undefined(values: Any) -> Any:
+def _zero_if_undefined(values: Counts) -> Counts:
     return np.where(np.isfinite(values), values, 0.0)
 
 
-METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("tpr", lambda tp, fp, tn, fn: tp / (tp + fn)),
-        Metric("fpr", lambda tp, fp, tn, fn: fp / (fp + tn), greater_is_better=False),
-        Metric("specificity", lambda tp, fp, tn, fn: tn / (fp + tn)),
-        Metric("fnr", lambda tp, fp, tn, fn: fn / (tp + fn), greater_is_better=False),
-        Metric("precision", lambda tp, fp, tn, fn: tp / (tp + fp)),
-        Metric("npv", lambda tp, fp, tn, fn: tn / (tn + fn)),
-        Metric("accuracy", lambda tp, fp, tn, fn: (tp + tn) / (tp + tn + fp + fn)),
-        Metric("balanced_accuracy", lambda *counts: (1 + _youden(*counts)) / 2),
-        Metric("f1", _f1),
-        Metric("mcc", _mcc, lowest=-1.0),
-        Metric("youden", _youden, lowest=-1.0),
-        Metric(
-            "corner_distance", _corner_distance, greater_is_better=False, highest=2**0.5
-        ),
-        Metric(
-            "alert_rate",
-            lambda tp, fp, tn, fn: (tp + fp) / (tp + fp + tn + fn),
-            greater_is_better=False,
-        ),
-    )
-}
+_TABLE = (
+    Metric("auc", of_curve=attrgetter("auc"), of_rows=auc_of_rows),
+    Metric("tpr", Share(("tp",), POSITIVES)),
+    Metric("fpr", Share(("fp",), NEGATIVES), greater_is_better=False),
+    Metric("specificity", Share(("tn",), NEGATIVES)),
+    Metric("fnr", Share(("fn",), POSITIVES), greater_is_better=False),
+    Metric("precision", Share(("tp",), ("tp", "fp")), when_undefined=0.0),
+    Metric("npv", Share(("tn",), ("tn", "fn")), when_undefined=0.0),
+    Metric("accuracy", Share(("tp", "tn"), CELLS)),
+    Metric("balanced_accuracy", lambda *counts: (1 + _youden(*counts)) / 2),
+    Metric("f1", _f1),
+    Metric("mcc", _mcc, lowest=-1.0),
+    Metric("youden", _youden, lowest=-1.0),
+    Metric(
+        "corner_distance", _corner_distance, greater_is_better=False, highest=2**0.5
+    ),
+    Metric("alert_rate", Share(("tp", "fp"), CELLS), greater_is_better=False),
+)
+# Those of one point, and those of the whole ranking.
+METRICS = {metric.name: metric for metric in _TABLE if metric.formula}
+RANKING_METRICS = {metric.name: metric for metric in _TABLE if metric.of_curve}
 _BY_ANY_NAME = METRICS | {"recall": METRICS["tpr"], "sensitivity": METRICS["tpr"]}
 
 
 def get_metric(name: object) -> Metric:
-    """Look a metric up by its name or alias."""
+    """Look up a metric of one point by its name or alias."""
     if not isinstance(name, str) or name not in _BY_ANY_NAME:
         raise ValueError(
             f"Unknown metric {name!r}; choose from {', '.join(sorted(_BY_ANY_NAME))}."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._public import public
 from .._tables import Rows, format_count, html_block
-from ._metrics import METRICS, get_metric
+from ._metrics import CELLS, METRICS, get_metric
 
 
 @public
@@ -61,7 +61,7 @@ class OperatingPoint:
 
     def metric(self, name: str) -> float:
         """Return the named metric at this point."""
-        return float(get_metric(name)(self.tp, self.fp, self.tn, self.fn))
+        return float(get_metric(name).of_counts(self.tp, self.fp, self.tn, self.fn))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the fields and every metric as plain Python values."""
@@ -73,8 +73,7 @@ class OperatingPoint:
 
     def __repr__(self) -> str:
         counts = ", ".join(
-            f"{name}={format_count(getattr(self, name))}"
-            for name in ("tp", "fp", "tn", "fn")
+            f"{name}={format_count(getattr(self, name))}" for name in CELLS
         )
         rates = f"tpr={self.tpr:.4g}, fpr={self.fpr:.4g}"
         return f"OperatingPoint({self._cut_text()}, {rates}, {counts})"

@@ -16,7 +16,7 @@ from ._auc import area_under
 from ._counting import count_rows, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, joint_weighting, weighting_of
-from ._metrics import METRICS, get_metric
+from ._metrics import CELLS, METRICS, get_metric
 from ._point import OperatingPoint
 from ._positions import positions_at
 from ._rows import ScoredRows, check_rows
@@ -166,7 +166,7 @@ class RocCurve(ReadOnlyArrays):
 
     def metric(self, name: str) -> Floats:
         """Return the named metric at every threshold."""
-        return get_metric(name)(self.tp, self.fp, self.tn, self.fn)
+        return get_metric(name).of_counts(self.tp, self.fp, self.tn, self.fn)
 
     def at(
         self, threshold: float | None = None, *, log_odds: float | None = None
@@ -205,17 +205,17 @@ class RocCurve(ReadOnlyArrays):
         columns: dict[str, Any]
         if thresholds is None:
             columns = {"threshold": self.thresholds, "log_odds": self.log_odds}
-            columns |= {name: getattr(self, name) for name in _COUNTS}
+            columns |= {name: getattr(self, name) for name in CELLS}
         else:
             points = [self.at(value) for value in np.ravel(thresholds).tolist()]
             columns = {
                 name: np.array([getattr(point, name) for point in points])
-                for name in ("threshold", "log_odds", *_COUNTS)
+                for name in ("threshold", "log_odds", *CELLS)
             }
         if self.log_odds is None:
             del columns["log_odds"]
-        counts = [columns[name] for name in _COUNTS]
-        return columns | {name: metric(*counts) for name, metric in METRICS.items()}
+        counts = [columns[name] for name in CELLS]
+        return columns | {name: m.of_counts(*counts) for name, m in METRICS.items()}
 
     def merge(self, *others: "RocCurve") -> "RocCurve":
         """Return the curve of all these curves' rows together."""
@@ -237,9 +237,6 @@ class RocCurve(ReadOnlyArrays):
             f"RocCurve(auc={self.auc:.4f}, n_positive={format_count(self.n_positive)}, "
             f"n_negative={format_count(self.n_negative)}, points={len(self.cuts)})"
         )
-
-
-_COUNTS = ("tp", "fp", "tn", "fn")
 
 
 def check_curve(curve: object) -> None:

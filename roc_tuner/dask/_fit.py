@@ -38,7 +38,6 @@ from ..estimator import (
     stack,
     take_rows,
 )
-from ..selection import row_costs_of
 from ._census import Census, take_census
 from ._counting import ScoredFold, check_max_points, count_partitions
 from ._partitions import (
@@ -101,7 +100,7 @@ def fit(
         model, moments = reduce_partitions(parts, _merge_moments)
         moments = leave_each_out(moments).at([0, 0] if rule.guarantee else slice(None))
         trained = fill_model(model, census.classes, moments)[:-1]
-    priced = classifier.criterion if row_costs_of(classifier.criterion) else None
+    priced = dict(rule.metric.row_costs)
     scored = map_partitions(_scored, partitions, plan, model, trained, priced)
     curve, sums = count_partitions(scored, census, max_points)
 
@@ -110,7 +109,7 @@ def fit(
         refuse_flat_scores()
     auc = np.array([area_under(tp, fp) for tp, fp in folds])
     results = {"auc": auc, "n_positive": n_positive, "n_negative": n_negative}
-    costs = {error: sums[error] for error in row_costs_of(priced)}
+    costs = {error: sums[error] for error in priced}
     evidence = Evidence(model, [curve], [results], [costs])
     return clone(classifier)._adopt(evidence, census.target(), rule, True)
 
@@ -188,12 +187,12 @@ def _scored(
     plan: _Plan,
     model: Any,
     trained: list[Quadratic],
-    criterion: Any,
+    priced: Any,
 ) -> list[ScoredFold]:
     """Score a partition with each fold's model, or else with the frozen one."""
     target, weights, folds = plan.read(partition, index)
     X, positive = partition.data, target.positive(0)
-    costs = read_row_costs(criterion, X, len(target))
+    costs = read_row_costs(priced, X, len(target))
     if trained:
         X = check_dense(model, X, reset=False)
     scored = []

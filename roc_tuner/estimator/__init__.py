@@ -13,7 +13,7 @@ from ._moments import gather_moments, leave_each_out, pool, stack
 from ._parallel import run_batch
 from ._pooling import Evidence, cumulative_costs, refuse_flat_scores
 from ._routing import routing_is_on
-from ._scorer import Scorer, metric_name, score_is_negated, scorer
+from ._scorer import Scorer, scorer
 from ._scores import check_scores, orient
 from ._stratified import deal_rows, fold_bounds, rows_by_class
 from ._target import (
@@ -66,7 +66,6 @@ __all__ = [
     "layers",
     "leave_each_out",
     "make_folds",
-    "metric_name",
     "one_or_all",
     "orient",
     "own_points",
@@ -79,7 +78,6 @@ __all__ = [
     "routing_is_on",
     "rows_by_class",
     "run_batch",
-    "score_is_negated",
     "scorer",
     "stack",
     "take_rows",

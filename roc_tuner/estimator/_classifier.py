@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._public import public
 from ..curve import Floats, OperatingPoint, RocCurve
-from ..selection import Criterion, Rule, row_costs_of
+from ..selection import Criterion, Rule
 from ._decisions import check_rule_fits, choose_points, decide, margins
 from ._pooling import Evidence
 from ._routing import default_model, make_router
@@ -168,7 +168,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             for key in evidence.fold_results[0]
         }
         self._task_names = target.names
-        self._row_costs = row_costs_of(rule.criterion), evidence.row_costs
+        self._row_costs = rule.metric.row_costs, evidence.row_costs
         self._can_guarantee = rule.guarantee is not None or (
             is_frozen(evidence.model) and independent_rows
         )
@@ -228,7 +228,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         rule = tuned._rule()
         check_rule_fits(rule, self._kind)
         sources, row_costs = self._row_costs
-        if any(sources.get(e) != s for e, s in row_costs_of(rule.criterion).items()):
+        if any(sources.get(e) != s for e, s in rule.metric.row_costs.items()):
             raise ValueError(
                 "A new per-row cost needs the rows again; fit with that criterion."
             )

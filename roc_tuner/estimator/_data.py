@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
 from ..curve import Floats, check_amounts
-from ..selection import row_costs_of
 
 Rows = NDArray[np.intp]
 
@@ -50,10 +49,12 @@ def take_params(
     }
 
 
-def read_row_costs(criterion: object, X: Any, n_rows: int) -> dict[str, Floats]:
+def read_row_costs(
+    sources: Mapping[str, Any], X: Any, n_rows: int
+) -> dict[str, Floats]:
     """Return each row's cost, for the errors ("fp", "fn") that are priced per row."""
     costs = {}
-    for error, source in row_costs_of(criterion).items():
+    for error, source in sources.items():
         values = source(X) if callable(source) else _column(X, source)
         costs[error] = check_amounts(values, f"Cost's {error}", n_rows)
     return costs

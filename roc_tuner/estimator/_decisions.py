@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._public import public
-from ..curve import Floats, OperatingPoint, RocCurve, cut_of, point_at
-from ..selection import Cost, InfeasibleConstraintError, Rule
+from ..curve import Floats, Metric, OperatingPoint, RocCurve, cut_of, point_at
+from ..selection import InfeasibleConstraintError, Rule
 from ._scores import Scores
 from ._target import Kind, describe_task
 
@@ -40,12 +40,12 @@ def check_rule_fits(rule: Rule, kind: Kind) -> None:
             "takes the class with the largest margin, so a bound on one class's own "
             "cut would not hold. Pass y as an indicator matrix to bound each label."
         )
-    check_prevalence_fits(rule.criterion, kind)
+    check_prevalence_fits(rule.metric, kind)
 
 
-def check_prevalence_fits(criterion: object, kind: Kind) -> None:
+def check_prevalence_fits(metric: Metric, kind: Kind) -> None:
     """Refuse one prevalence for several classes."""
-    if kind == "multiclass" and isinstance(criterion, Cost) and criterion.prevalence:
+    if kind == "multiclass" and metric.prevalence:
         raise ValueError(
             "Cost's prevalence has no meaning with more than two classes, which cannot "
             "each have that share; give the expected mix as sample_weight."

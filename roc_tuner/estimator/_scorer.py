@@ -1,24 +1,17 @@
 """Scorers for ``scoring=`` that judge a model's own predictions."""
 
+import math
 import warnings
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._public import public
-from ..curve import Floats, auc_of_rows
-from ..selection import (
-    Cost,
-    Criterion,
-    check_criterion,
-    criterion_value,
-    expected_cost,
-    greater_is_better,
-)
+from ..curve import CELLS, Floats, Metric, build_curve
+from ..selection import Criterion, as_score
 from ._data import read_row_costs
 from ._decisions import check_prevalence_fits
 from ._held_out import HeldOut, predict_held_out
@@ -42,10 +35,7 @@ class Scorer:
     def __post_init__(self) -> None:
         if not self.metrics:
             raise ValueError("Name at least one metric, such as 'auc' or 'f1'.")
-        for metric in self.metrics:
-            if not _is_auc(metric):
-                check_criterion(metric)
-        names = [metric_name(metric) for metric in self.metrics]
+        names = [as_score(metric).name for metric in self.metrics]
         if len(set(names)) < len(names):
             raise ValueError(
                 f"The metrics' names must differ, got {names}; put separate scorers in "
@@ -56,19 +46,19 @@ class Scorer:
         self, estimator: Any, X: Any, y: Any, sample_weight: ArrayLike | None = None
     ) -> float | dict[str, float]:
         """Score a fitted classifier; greater is always better."""
+        metrics = list(map(as_score, self.metrics))
         held_out = predict_held_out(
             estimator,
             X,
             y,
             sample_weight,
             self.pos_label,
-            want_scores=any(map(_is_auc, self.metrics)),
-            want_predictions=not all(map(_is_auc, self.metrics)),
+            want_scores=any(metric.of_curve for metric in metrics),
+            want_predictions=any(metric.formula for metric in metrics),
         )
         values = {}
-        for metric in self.metrics:
-            value = _macro_average(metric, held_out, X)
-            values[metric_name(metric)] = -value if score_is_negated(metric) else value
+        for metric in metrics:
+            values[metric.name] = metric.sign * _macro_average(metric, held_out, X)
         return values if len(values) > 1 else values.popitem()[1]
 
     def get_metadata_routing(self) -> MetadataRequest:
@@ -115,58 +105,41 @@ def scorer(*metrics: Criterion, pos_label: Any = None) -> Scorer:
     return Scorer(metrics, pos_label)
 
 
-def _is_auc(metric: Criterion) -> bool:
-    return isinstance(metric, str) and metric == "auc"
-
-
-def metric_name(metric: Criterion) -> str:
-    """Return the key under which a metric is reported."""
-    if isinstance(metric, str):
-        return metric
-    return "cost" if isinstance(metric, Cost) else getattr(metric, "__name__", "custom")
-
-
-def score_is_negated(metric: Criterion) -> bool:
-    """Say whether lower is better, so that a scorer returns minus the value."""
-    return not (_is_auc(metric) or greater_is_better(metric))
-
-
-def _macro_average(metric: Criterion, held_out: HeldOut, X: Any) -> float:
+def _macro_average(metric: Metric, held_out: HeldOut, X: Any) -> float:
     target = held_out.target
     check_prevalence_fits(metric, target.kind)
-    costs = read_row_costs(metric, X, len(target))
-    total = 0.0
-    for task, name in enumerate(target.names):
-        value = _measure(metric, held_out, task, costs)
-        if np.isnan(value):
-            cause = "" if callable(metric) else ", which hold only one class"
+    costs = read_row_costs(metric.row_costs, X, len(target))
+    values = [
+        _measure(metric, held_out, task, costs) for task in range(len(target.names))
+    ]
+    for name, value in zip(target.names, values, strict=True):
+        if math.isnan(metric.average([value])):
+            cause = ", which hold only one class" if metric.monotone else ""
             warnings.warn(
-                f"{describe_task(target.kind, name)}{metric_name(metric)} is undefined "
+                f"{describe_task(target.kind, name)}{metric.name} is undefined "
                 f"on the scored rows{cause}; returning NaN.",
                 UndefinedMetricWarning,
                 stacklevel=3,
             )
-        total += value
-    return total / len(target.names)
+    return metric.average(values)
 
 
-@np.errstate(invalid="ignore", divide="ignore")
 def _measure(
-    metric: Criterion, held_out: HeldOut, task: int, costs: dict[str, Floats]
+    metric: Metric, held_out: HeldOut, task: int, costs: dict[str, Floats]
 ) -> float:
-    if _is_auc(metric):
+    if metric.of_curve:
         rows = held_out.rows(task)
-        both_classes = 0 < np.count_nonzero(rows.positive) < len(rows.positive)
-        return auc_of_rows(rows) if both_classes else np.nan
+        if rows.positive.all() or not rows.positive.any():
+            return math.nan
+        return (
+            metric.of_rows(rows)
+            if metric.of_rows
+            else metric.of_curve(build_curve(rows, (0, 1)))
+        )
     cells = held_out.cells(task)
-    tp, fp, tn, fn = np.array([[held_out.total(c)] for c in cells.values()], np.float64)
-    if costs and isinstance(metric, Cost):
-        paid = {
-            error: held_out.total(cells[error], costs.get(error))
-            for error in ("fp", "fn")
-        }
-        value = expected_cost(metric, paid["fp"], paid["fn"], fp + tn, tp + fn)
-    else:
-        value = criterion_value(metric, tp, fp, tn, fn)
-    undefined_is_zero = metric in ("precision", "npv")
-    return (np.nan_to_num(value) if undefined_is_zero else value).item()
+    tp, fp, tn, fn = counts = [held_out.total(cells[cell]) for cell in CELLS]
+    amounts = (
+        [held_out.total(cells[cell], costs[cell]) if cell in costs else count]
+        for cell, count in zip(CELLS, counts, strict=True)
+    )
+    return metric.for_sizes(tp + fn, fp + tn).of_counts(*amounts).item()

@@ -50,7 +50,7 @@ def gather_evidence(
     if groups is not None:
         groups = as_vector(groups, "groups", n_rows)
     out_of_bag = isinstance(tuner.cv, str)
-    costs = read_row_costs(rule.criterion, X, n_rows)
+    costs = read_row_costs(rule.metric.row_costs, X, n_rows)
     params, split_params = route(tuner, model, weights, groups, fit_params)
     # With routing, groups may come under another name.
     any_groups = (split_params or {}).get("groups", groups)

@@ -22,15 +22,13 @@ from ..estimator import (
     is_search,
     layers,
     make_folds,
-    metric_name,
     param_prefix,
     routing_is_on,
     run_batch,
-    score_is_negated,
     take_rows,
     threshold_of,
 )
-from ..selection import Criterion
+from ..selection import Criterion, as_score
 from ._comparison import Comparison
 
 
@@ -105,11 +103,12 @@ def compare_models(
         np.reshape(column, (len(tuners), n_folds, *np.shape(column[0])))
         for column in zip(*results, strict=True)
     )
-    greater = tuple(not score_is_negated(metric) for metric in scorer.metrics)
+    measured = list(map(as_score, scorer.metrics))
+    greater = tuple(metric.greater_is_better for metric in measured)
     n_train = sum(len(folds.train_rows(fold)) for fold in range(n_folds))
     return Comparison(
         tuple(tuners),
-        tuple(map(metric_name, scorer.metrics)),
+        tuple(metric.name for metric in measured),
         greater,
         np.where(greater, scores, -scores).swapaxes(1, 2),
         thresholds,
@@ -180,7 +179,7 @@ def _fit_and_score(
     for metric, value in zip(scorer.metrics, values, strict=True):
         if np.isnan(value):
             raise ValueError(
-                f"{metric_name(metric)} is undefined for model {name!r} on fold "
+                f"{as_score(metric).name} is undefined for model {name!r} on fold "
                 f"{fold}, as when its test rows lack a class; use stratified folds."
             )
     return values, threshold_of(model), seconds

@@ -9,22 +9,21 @@ from numpy.typing import NDArray
 
 from .._public import ReadOnlyArrays, public
 from .._tables import Rows, Tabular, format_count
-from ..curve import METRICS, OperatingPoint, RocCurve, confusion_rows
+from ..curve import (
+    METRICS,
+    RANKING_METRICS,
+    Floats,
+    Metric,
+    OperatingPoint,
+    RocCurve,
+    confusion_rows,
+)
 from ..estimator import one_or_all, per_task
 from ..inference import auc_interval, obstacle, wilson_interval
 
 _LEVEL = 0.95
-# The metrics that are a share of some rows, and which counts make up those rows.
-_SHARES_OF = {
-    "tpr": ("tp", "fn"),
-    "fpr": ("fp", "tn"),
-    "specificity": ("fp", "tn"),
-    "fnr": ("tp", "fn"),
-    "precision": ("tp", "fp"),
-    "npv": ("tn", "fn"),
-    "accuracy": ("tp", "fp", "tn", "fn"),
-    "alert_rate": ("tp", "fp", "tn", "fn"),
-}
+_SHOWN = RANKING_METRICS | METRICS
+_AVERAGE = "macro average"
 
 
 @public
@@ -76,12 +75,12 @@ class Report(Tabular, ReadOnlyArrays):
         """
         parts = self._parts()
         values = np.concatenate(parts)
-        columns = {"metric": np.tile(_ROW_NAMES, len(parts))}
+        columns = {"metric": np.tile([*_SHOWN], len(parts))}
         columns |= dict(zip(("value", "low", "high"), values.T, strict=True))
         if len(parts) == 1:
             return columns
         names = [*map(str, self.labels), _AVERAGE]
-        return {"label": np.repeat(names, len(_ROW_NAMES)), **columns}
+        return {"label": np.repeat(names, len(_SHOWN)), **columns}
 
     def _parts(self) -> list[NDArray[Any]]:
         pairs = zip(
@@ -89,9 +88,9 @@ class Report(Tabular, ReadOnlyArrays):
         )
         parts = [_measure(curve, point) for curve, point in pairs]
         if len(parts) > 1:
-            # As in the scorers, an undefined precision or NPV counts as 0.
             average = np.full_like(parts[0], np.nan)
-            average[:, 0] = np.nan_to_num(parts)[:, :, 0].mean(axis=0)
+            by_metric = np.array(parts)[:, :, 0].T
+            average[:, 0] = list(map(Metric.average, _SHOWN.values(), by_metric))
             parts.append(average)
         return parts
 
@@ -109,7 +108,7 @@ class Report(Tabular, ReadOnlyArrays):
                 confusion_rows(self.confusion_matrix, self.labels),
                 [
                     ["metric", "value", "95% interval"],
-                    *map(_with_interval, _ROW_NAMES, parts[0]),
+                    *map(_with_interval, _SHOWN, parts[0]),
                 ],
             ]
         else:
@@ -121,23 +120,20 @@ class Report(Tabular, ReadOnlyArrays):
         return blocks + list(dict.fromkeys(filter(None, reasons)))
 
 
-_ROW_NAMES = ["auc", *METRICS]
-_AVERAGE = "macro average"
-
-
-def _measure(curve: RocCurve, point: OperatingPoint) -> NDArray[Any]:
-    """Return (value, low, high) for the AUC and for each metric."""
-    rows = np.full((len(_ROW_NAMES), 3), np.nan)
-    rows[:, 0] = [curve.auc, *map(point.metric, METRICS)]
-    if obstacle(curve.weighting, curve.n_positive, curve.n_negative):
-        return rows
-    intervals = {"auc": auc_interval(curve, confidence_level=_LEVEL)}
-    for name, counts in _SHARES_OF.items():
-        if n_rows := sum(getattr(point, count) for count in counts):
-            intervals[name] = wilson_interval(point.metric(name), n_rows, _LEVEL)
-    for name, interval in intervals.items():
-        rows[_ROW_NAMES.index(name), 1:] = interval.low, interval.high
-    return rows
+def _measure(curve: RocCurve, point: OperatingPoint) -> Floats:
+    """Return (value, low, high) for each metric."""
+    table = np.full((len(_SHOWN), 3), np.nan)
+    has_intervals = not obstacle(curve.weighting, curve.n_positive, curve.n_negative)
+    for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
+        line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
+        cells = metric.share.whole if metric.share else ()
+        if has_intervals and (n_rows := sum(getattr(point, cell) for cell in cells)):
+            interval = wilson_interval(line[0], n_rows, _LEVEL)
+            line[1:] = interval.low, interval.high
+    if has_intervals:
+        interval = auc_interval(curve, confidence_level=_LEVEL)
+        table[0, 1:] = interval.low, interval.high
+    return table
 
 
 def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
@@ -151,7 +147,7 @@ def _summary(names: list[str], parts: list[NDArray[Any]]) -> Rows:
         ["", "auc", "95% interval", *shown],
         *(
             _with_interval(name, part[0])
-            + [f"{part[_ROW_NAMES.index(metric), 0]:.4f}" for metric in shown]
+            + [f"{part[[*_SHOWN].index(metric), 0]:.4f}" for metric in shown]
             for name, part in zip(names, parts, strict=True)
         ),
     ]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .._public import public
-from ..curve import OperatingPoint, RocCurve, check_level, cut_of, point_at
-from ..selection import Criterion, InfeasibleConstraintError, Rule, criterion_value
+from ..curve import Metric, OperatingPoint, RocCurve, check_level, cut_of, point_at
+from ..selection import Criterion, InfeasibleConstraintError, Rule
 from ._interval import Interval, check_countable, percentile_interval
 from ._resampling import Counts, resample
 
@@ -115,8 +115,8 @@ def bootstrap_threshold(
         interval("tpr"),
         interval("fpr"),
         None if chosen.log_odds is None else interval("log_odds"),
-        _in_sample(criterion, chosen),
-        _out_of_bag(criterion, curve, np.array(unseen)),
+        _in_sample(rule.metric, chosen),
+        _out_of_bag(rule.metric, curve, np.array(unseen)),
         n_infeasible,
     )
 
@@ -142,19 +142,19 @@ def _left_out(steps: Counts, drawn: Counts) -> Any:
     return left_out
 
 
-def _in_sample(criterion: Criterion, point: OperatingPoint) -> float:
+def _in_sample(metric: Metric, point: OperatingPoint) -> float:
     counts = np.array([[point.tp], [point.fp], [point.tn], [point.fn]], np.float64)
-    return float(criterion_value(criterion, *counts)[0])
+    return float(metric.of_counts(*counts)[0])
 
 
 @np.errstate(invalid="ignore")
-def _out_of_bag(criterion: Criterion, curve: RocCurve, unseen: Any) -> float:
+def _out_of_bag(metric: Metric, curve: RocCurve, unseen: Any) -> float:
     # Scaled to the real class sizes, so that sums and shares compare with in_sample.
     sizes = np.array([[curve.n_positive], [curve.n_negative]])
     (tp, fn), (fp, tn) = (unseen / unseen.sum(2, keepdims=True) * sizes).transpose(
         1, 2, 0
     )
-    values = criterion_value(criterion, tp, fp, tn, fn)
+    values = metric.of_counts(tp, fp, tn, fn)
     values = values[~np.isnan(values + tp + fp)]
     return float(values.mean()) if len(values) else np.nan
 

@@ -53,7 +53,7 @@ def metrics(
     if metrics is None:
         metrics = ["f1"] if several else ["recall", "specificity", "precision", "f1"]
     names = [metrics] if isinstance(metrics, str) else list(metrics)
-    formulas = list(map(get_metric, names))
+    formulas = [get_metric(name).of_counts for name in names]
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax)
     handles: list[Artist] = []

@@ -1,9 +1,9 @@
-"""Curve -> one point. The names here serve the layers above."""
+"""Curve -> one point: criteria, constraints, guarantees and smoothing."""
 
 from ._blocks import four_counts
 from ._constraints import InfeasibleConstraintError
-from ._cost import Cost, expected_cost, row_costs_of
-from ._criteria import Criterion, check_criterion, criterion_value, greater_is_better
+from ._cost import Cost
+from ._criteria import Criterion, as_score
 from ._rule import Rule, select_threshold
 
 __all__ = [
@@ -11,11 +11,7 @@ __all__ = [
     "Criterion",
     "InfeasibleConstraintError",
     "Rule",
-    "check_criterion",
-    "criterion_value",
-    "expected_cost",
+    "as_score",
     "four_counts",
-    "greater_is_better",
-    "row_costs_of",
     "select_threshold",
 ]

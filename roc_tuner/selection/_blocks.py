@@ -1,15 +1,21 @@
 """Formulas over a long curve, evaluated a cache-sized block at a time."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Formula, blocks
+from ..curve import Formula, Metric, blocks
 
 # Values this close, relative to their size, differ only by rounding.
 ROUNDING = 1e-12
 Points = slice | NDArray[np.intp]
+
+
+def rounding_of(metric: Metric, value: float) -> float:
+    """Return how far rounding can move a value; a bounded metric's scale is 1."""
+    return ROUNDING * max(abs(value), math.isfinite(metric.highest))
 
 
 def four_counts(

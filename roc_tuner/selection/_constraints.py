@@ -39,7 +39,7 @@ class Constraint:
 
     def holds(self, *counts: Any) -> NDArray[np.bool_]:
         """Say where the bound is met, up to rounding. NaN never meets it."""
-        values, slack = self.metric(*counts), ROUNDING * abs(self.bound)
+        values, slack = self.metric.of_counts(*counts), ROUNDING * abs(self.bound)
         if self.is_floor:
             return values >= self.bound - slack
         return values <= self.bound + slack

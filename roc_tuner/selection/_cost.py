@@ -2,11 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from .._public import public
+from ..curve import Counts, Metric
 
 CostSpec = float | str | Callable[[Any], Any]
 
@@ -40,7 +44,7 @@ class Cost:
 
     def __post_init__(self) -> None:
         for name, cost in (("fp", self.fp), ("fn", self.fn)):
-            if name not in row_costs_of(self) and not (
+            if not _is_per_row(cost) and not (
                 isinstance(cost, Real) and 0 <= float(cost) < math.inf
             ):
                 raise ValueError(
@@ -58,22 +62,35 @@ class Cost:
             )
 
 
-def row_costs_of(criterion: object) -> dict[str, Any]:
-    """Return the column name or function behind each error that is priced per row."""
-    if not isinstance(criterion, Cost):
-        return {}
-    costs = {"fp": criterion.fp, "fn": criterion.fn}
-    return {
-        name: cost
-        for name, cost in costs.items()
-        if isinstance(cost, str) or callable(cost)
-    }
+def _is_per_row(price: object) -> bool:
+    return isinstance(price, str) or callable(price)
 
 
-def expected_cost(
-    cost: Cost, fp: Any, fn: Any, n_negative: float, n_positive: float
-) -> Any:
+class _CostMetric(Metric):
+    def for_sizes(self, n_positive: float, n_negative: float) -> Metric:
+        formula: Any = self.formula
+        return replace(self, formula=partial(formula, sizes=(n_positive, n_negative)))
+
+
+def cost_metric(cost: Cost) -> Metric:
+    """Return the expected cost per row as a metric."""
+    prices = {"fp": cost.fp, "fn": cost.fn}
+    return _CostMetric(
+        "cost",
+        partial(_expected_cost, cost),
+        greater_is_better=False,
+        highest=math.inf,
+        row_costs={cell: p for cell, p in prices.items() if _is_per_row(p)},
+        prevalence=cost.prevalence,
+    )
+
+
+def _expected_cost(
+    cost: Cost, *counts: Counts, sizes: tuple[float, float] | None = None
+) -> Counts:
     """Return the cost per row. An error priced per row is given as its summed cost."""
+    tp, fp, tn, fn = counts
+    n_positive, n_negative = np.array(sizes, float) if sizes else (tp + fn, fp + tn)
     fp_price, fn_price = (
         float(price) if isinstance(price, Real) else 1.0 for price in (cost.fp, cost.fn)
     )

@@ -1,77 +1,60 @@
-"""The three kinds of criterion, as one merit per point where greater is better."""
+"""Names, costs and users' functions -> one `Metric`, and its merit along a curve."""
 
-from typing import Any
+import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..curve import Floats, Formula, RocCurve, get_metric
+from ..curve import RANKING_METRICS, Column, Counts, Floats, Formula, Metric, get_metric
 from ._blocks import Points, four_counts, over_points
-from ._cost import Cost, expected_cost
+from ._cost import Cost, cost_metric
 
 Criterion = str | Cost | Formula
 
 
-def check_criterion(criterion: object) -> None:
-    """Refuse an unknown metric, or a function that fails on a small curve."""
+def as_metric(criterion: object) -> Metric:
+    """Refuse an unknown name, or a function that fails on a small curve."""
     if isinstance(criterion, str):
-        get_metric(criterion)
-    elif callable(criterion):
-        tp, fp = np.array([[0, 4, 7, 8, 9], [0, 1, 3, 6, 11]])
-        _call(criterion, *four_counts(tp, fp))
-    elif not isinstance(criterion, Cost):
+        return get_metric(criterion)
+    if isinstance(criterion, Cost):
+        return cost_metric(criterion)
+    if not callable(criterion):
         raise ValueError(
             "criterion must be a metric name, a Cost or a function f(tp, fp, tn, fn), "
             f"got {criterion!r}."
         )
+    name, formula = getattr(criterion, "__name__", "custom"), partial(_call, criterion)
+    metric = Metric(name, formula, lowest=-math.inf, highest=math.inf, monotone=False)
+    metric.of_counts(*four_counts(*np.array([[0, 4, 7, 8, 9], [0, 1, 3, 6, 11]])))
+    return metric
 
 
-def greater_is_better(criterion: Criterion) -> bool:
-    """Say which way a criterion points."""
-    if isinstance(criterion, str):
-        return get_metric(criterion).greater_is_better
-    return not isinstance(criterion, Cost)
-
-
-def criterion_value(criterion: Criterion, tp: Any, fp: Any, tn: Any, fn: Any) -> Floats:
-    """Evaluate a criterion as it is, never negated, on arrays of float counts."""
-    if isinstance(criterion, str):
-        return get_metric(criterion)(tp, fp, tn, fn)
-    if isinstance(criterion, Cost):
-        return expected_cost(criterion, fp, fn, fp + tn, tp + fn)
-    return _call(criterion, tp, fp, tn, fn)
+def as_score(criterion: object) -> Metric:
+    """Like `as_metric`, but also take ranking metrics, and keep an alias as given."""
+    if not isinstance(criterion, str):
+        return as_metric(criterion)
+    metric = RANKING_METRICS.get(criterion) or get_metric(criterion)
+    return metric if metric.name == criterion else replace(metric, name=criterion)
 
 
 def merit(
-    criterion: Criterion,
-    curve: RocCurve,
-    tp: NDArray[Any],
-    fp: NDArray[Any],
-    points: Points = slice(None),
+    metric: Metric, tp: Column, fp: Column, points: Points = slice(None)
 ) -> Floats:
-    """Evaluate a criterion at some points of two columns that end at their totals.
+    """Evaluate a metric, greater being better, at some points of two columns.
 
-    The columns are the curve's own, smoothed ones, or sums of per-row costs.
+    The columns end at their totals: a curve's own, smoothed ones, or summed costs.
     """
-    if isinstance(criterion, str):
-        metric = get_metric(criterion)
-        values = over_points(metric, tp, fp, points)
-        return values if metric.greater_is_better else np.negative(values, out=values)
-    if isinstance(criterion, Cost):
-        sizes = curve.n_negative, curve.n_positive
-        return over_points(
-            lambda tp, fp, tn, fn: -expected_cost(criterion, fp, fn, *sizes),
-            tp,
-            fp,
-            points,
-        )
-    return _call(criterion, *four_counts(tp, fp))[points]
+    if metric.monotone:
+        values = over_points(metric.of_counts, tp, fp, points)
+    else:  # A user's function is promised the whole curve.
+        values = metric.of_counts(*four_counts(tp, fp))[points]
+    return values if metric.greater_is_better else np.negative(values, out=values)
 
 
-def _call(function: Formula, tp: NDArray[Any], *others: NDArray[Any]) -> Floats:
+def _call(function: Formula, tp: Counts, *others: Counts) -> Floats:
     try:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            values = np.array(function(tp, *others), dtype=np.float64)
+        values = np.array(function(tp, *others), dtype=np.float64)
     except Exception as error:
         error.add_note(
             "A criterion is called as f(tp, fp, tn, fn) on four arrays of counts, "

@@ -12,16 +12,8 @@ from dataclasses import dataclass, replace
 
 from scipy.special import betaincc
 
-from ..curve import RocCurve, Weighting, check_level
+from ..curve import NEGATIVES, POSITIVES, RocCurve, Weighting, check_level
 from ._constraints import Constraint, InfeasibleConstraintError
-
-# Per rate: whether it is over the positives, and whether it counts the rows called so.
-_RATES = {
-    "tpr": (True, True),
-    "fnr": (True, False),
-    "fpr": (False, True),
-    "specificity": (False, False),
-}
 
 
 @dataclass(frozen=True)
@@ -111,12 +103,16 @@ class Guarantee:
 
 
 def _as_floor(constraint: Constraint) -> _Floor:
-    if constraint.metric.name not in _RATES:
+    share = constraint.metric.share
+    if share is None or share.whole not in (POSITIVES, NEGATIVES):
         raise ValueError(
             f"confidence_level cannot guarantee {constraint.name} exactly; it covers "
-            "only tpr (recall, sensitivity), fnr, fpr and specificity."
+            "only shares of one class, such as recall, fnr, fpr and specificity."
         )
-    of_positives, called_positive = _RATES[constraint.metric.name]
+    of_positives, called_positive = (
+        share.whole == POSITIVES,
+        share.part[0] in ("tp", "fp"),
+    )
     if constraint.is_floor:
         return _Floor(constraint, of_positives, called_positive, constraint.bound)
     return _Floor(constraint, of_positives, not called_positive, 1 - constraint.bound)

@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Floats, OperatingPoint, RocCurve, check_curve, point_at
-from ._blocks import ROUNDING
+from ..curve import (
+    Column,
+    Floats,
+    Metric,
+    OperatingPoint,
+    RocCurve,
+    check_curve,
+    point_at,
+)
+from ._blocks import rounding_of
 from ._constraints import Constraint, check_constraints, meets, refuse
-from ._cost import row_costs_of
-from ._criteria import Criterion, check_criterion, merit
+from ._criteria import Criterion, as_metric, merit
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
 from ._smoothing import smoothed_merit, unbeaten
@@ -21,7 +27,7 @@ from ._smoothing import smoothed_merit, unbeaten
 class Rule:
     """The checked arguments of `select_threshold`, to apply to any number of curves."""
 
-    criterion: Criterion
+    metric: Metric
     constraints: tuple[Constraint, ...]
     guarantee: Guarantee | None
     smooth: bool
@@ -36,14 +42,14 @@ class Rule:
         smooth: bool = False,
     ) -> "Rule":
         """Raise every error that can be known without a curve."""
-        check_criterion(criterion)
+        metric = as_metric(criterion)
         constraints = check_constraints(at_least, at_most)
         guarantee = None
         if confidence_level is not None:
             guarantee = Guarantee.check(constraints, confidence_level)
         if not isinstance(smooth, bool | np.bool_):
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
-        return cls(criterion, constraints, guarantee, bool(smooth))
+        return cls(metric, constraints, guarantee, bool(smooth))
 
     def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
         """Return what a point of this curve must meet to be chosen."""
@@ -62,10 +68,11 @@ class Rule:
         For each error ("fp", "fn") that is priced per row, ``row_costs`` holds, at each
         cut, the summed cost of the rows of that error's class that are called positive.
         """
-        priced = row_costs_of(self.criterion)
+        metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
+        priced = metric.row_costs
         if priced and row_costs is None:
             raise ValueError(
-                f"{self.criterion} has a cost per row, but a curve has no rows; use it "
+                "The Cost has a cost per row, but a curve has no rows; use it "
                 "in ThresholdTunedClassifier or scorer, or pass constant costs."
             )
         tp, fp = (
@@ -76,7 +83,7 @@ class Rule:
         points = (
             np.arange(len(tp))
             if self.smooth
-            else shortlist(self.criterion, bounds, curve, tp, fp)
+            else shortlist(metric, bounds, curve, tp, fp)
         )
         if bounds:
             points = points[meets(curve.tp, curve.fp, bounds, points)]
@@ -84,11 +91,10 @@ class Rule:
                 refuse(curve, bounds, self._why_stricter())
         if self.smooth:
             points = unbeaten(curve, points)
-        values = (smoothed_merit if self.smooth else merit)(
-            self.criterion, curve, tp, fp, points
-        )
-        unit_scale = isinstance(self.criterion, str)
-        return int(points[_best_position(values, curve.fp[points], unit_scale)])
+            values = smoothed_merit(metric, curve, tp, fp, points)
+        else:
+            values = merit(metric, tp, fp, points)
+        return int(points[_best_position(metric, values, curve.fp[points])])
 
     def _why_stricter(self) -> str:
         if self.guarantee is None:
@@ -98,12 +104,12 @@ class Rule:
         return f"Guaranteeing {asked} at {level} takes a margin on these rows. "
 
 
-def _best_position(values: Floats, fp: NDArray[Any], unit_scale: bool) -> int:
+def _best_position(metric: Metric, values: Floats, fp: Column) -> int:
     """Apply the tie rule to the greatest values. NaN never wins."""
     best = float(np.fmax.reduce(values))
     if np.isnan(best):
         raise ValueError("The criterion is NaN at every threshold that may be chosen.")
-    slack = ROUNDING * max(abs(best), unit_scale) if np.isfinite(best) else 0.0
+    slack = rounding_of(metric, best) if np.isfinite(best) else 0.0
     tied = (values >= best - slack).nonzero()[0]
     # The highest tied threshold can be beaten only by more TP at the same FP.
     same_fp_end = fp.searchsorted(fp[tied[0]], side="right")

@@ -1,6 +1,6 @@
 """Ruling out most of a long curve without visiting it, by branch and bound.
 
-Every metric and cost is monotone in TP at fixed FP, and in FP at fixed TP. So along a
+A monotone metric is so in TP at fixed FP, and in FP at fixed TP. So along a
 stretch of the curve it stays between its values at the corners of the stretch's box.
 """
 
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import RocCurve
-from ._blocks import ROUNDING
+from ..curve import Metric, RocCurve
+from ._blocks import rounding_of
 from ._constraints import Constraint, meets
-from ._criteria import Criterion, merit
+from ._criteria import merit
 
 _STRETCH = 128
 # Below this many points, looking at all of them is quicker.
@@ -20,7 +20,7 @@ _LONG = 10_000
 
 
 def shortlist(
-    criterion: Criterion,
+    metric: Metric,
     bounds: tuple[Constraint, ...],
     curve: RocCurve,
     tp: NDArray[Any],
@@ -28,20 +28,20 @@ def shortlist(
 ) -> NDArray[np.intp]:
     """Return points among which are all the best allowed ones."""
     n_points = len(tp)
-    if n_points < _LONG or callable(criterion):
+    if n_points < _LONG or not metric.monotone:
         return np.arange(n_points)
     starts = np.arange(0, n_points, _STRETCH)
     ends = np.minimum(starts + _STRETCH, n_points) - 1
     # The first and the last row of corners lie on the curve.
     tp_at = np.concatenate([starts, starts, ends, ends])
     fp_at = np.concatenate([starts, ends, starts, ends])
-    values = merit(criterion, curve, tp[tp_at], fp[fp_at]).reshape(4, -1)
+    values = merit(metric, tp[tp_at], fp[fp_at]).reshape(4, -1)
     corners = curve.tp[tp_at], curve.fp[fp_at]
     held: Any = np.array([meets(*corners, (bound,)) for bound in bounds], np.bool_)
     held = held.reshape(len(bounds), *values.shape)
 
     reached = np.fmax.reduce(values[::3][held.all(axis=0)[::3]], initial=-np.inf)
-    slack = 2 * ROUNDING * max(abs(reached), isinstance(criterion, str))
+    slack = 2 * rounding_of(metric, reached)
     promising = held.any(axis=1).all(axis=0) & ~(values < reached - slack).all(axis=0)
     points = (starts[promising, np.newaxis] + np.arange(_STRETCH)).ravel()
     return points[: points.searchsorted(n_points)]

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, ndtr, ndtri
 
-from ..curve import Floats, RocCurve
-from ._criteria import Criterion, merit
+from ..curve import Floats, Metric, RocCurve
+from ._criteria import merit
 
 # In spreads of the classes' overlap. Chosen by simulation; see benchmarks/smoothing.py.
 _BANDWIDTH = 1.8
@@ -24,7 +24,7 @@ _EDGES = np.r_[
 # Keeps the fit finite where a window holds one class only.
 _RIDGE = 0.01
 # In standard errors of each count that separates a point from the exact optimum.
-_LUCK = 1.5
+_NOISE = 1.5
 
 
 def unbeaten(curve: RocCurve, points: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -37,7 +37,7 @@ def unbeaten(curve: RocCurve, points: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def smoothed_merit(
-    criterion: Criterion,
+    metric: Metric,
     curve: RocCurve,
     tp: NDArray[Any],
     fp: NDArray[Any],
@@ -45,20 +45,20 @@ def smoothed_merit(
 ) -> Floats:
     """Evaluate a criterion on the smoothed columns; NaN at a plainly worse point."""
     points = np.append(points, len(tp) - 1)  # The totals, which `merit` needs last.
-    real = merit(criterion, curve, tp, fp, points)[:-1]
-    values = merit(criterion, curve, *_smooth_columns(curve, tp, fp, points))[:-1]
+    real = merit(metric, tp, fp, points)[:-1]
+    values = merit(metric, *_smooth_columns(curve, tp, fp, points))[:-1]
     best = np.nan_to_num(real, nan=-np.inf).argmax()
 
-    def given_luck(column: NDArray[Any], counts: NDArray[Any], sign: int) -> Floats:
+    def moved_by_noise(column: NDArray[Any], counts: NDArray[Any], sign: int) -> Floats:
         per_row = column[-1] / _sample_size(curve, counts)
         own = column[points[:-1]]
         noise = np.sqrt(np.abs(own - own[best])) * np.sqrt(per_row)
-        return np.append((own + sign * _LUCK * noise).clip(0, column[-1]), column[-1])
+        return np.append((own + sign * _NOISE * noise).clip(0, column[-1]), column[-1])
 
     # Smoothing is there to overrule noise. Where the rows prove a point worse than the
     # best, as across a big block of ties, the smoothed curve is what is wrong.
-    lucky = given_luck(tp, curve.tp, 1), given_luck(fp, curve.fp, -1)
-    values[merit(criterion, curve, *lucky)[:-1] < real[best]] = np.nan
+    at_best = moved_by_noise(tp, curve.tp, 1), moved_by_noise(fp, curve.fp, -1)
+    values[merit(metric, *at_best)[:-1] < real[best]] = np.nan
     return values
 
 
