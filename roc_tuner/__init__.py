@@ -14,11 +14,13 @@ from .inference import (
     roc_band,
 )
 from .selection import Cost, InfeasibleConstraintError, select_threshold
+from .tasks import DecisionRule
 
 __all__ = [
     "AucComparison",
     "Comparison",
     "Cost",
+    "DecisionRule",
     "InfeasibleConstraintError",
     "Interval",
     "OperatingPoint",

@@ -28,3 +28,8 @@ class ReadOnlyArrays:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
+
+
+def per_task(value: Any) -> tuple[Any, ...]:
+    """Read a public field that is bare for two classes, and else a tuple."""
+    return value if isinstance(value, tuple) else (value,)

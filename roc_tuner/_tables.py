@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-Rows = Sequence[Sequence[str]]
+Table = Sequence[Sequence[str]]
 
 
 def format_count(count: float) -> str:
@@ -11,16 +11,16 @@ def format_count(count: float) -> str:
     return f"{count:.0f}" if count == round(count) and count < 1e15 else f"{count:.6g}"
 
 
-def text_table(rows: Rows) -> str:
+def text_table(table: Table) -> str:
     """Align the first column left and the others right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
-        for name, *cells in rows
+        for name, *cells in table
     )
 
 
-def html_block(*parts: str | Rows) -> str:
+def html_block(*parts: str | Table) -> str:
     """Render paragraphs and tables, with all text escaped and no colours of our own."""
     body = "".join(
         f"<p>{escape(part)}</p>" if isinstance(part, str) else _html_table(part)
@@ -33,7 +33,7 @@ def html_block(*parts: str | Rows) -> str:
 class Tabular:
     """Base of results that print, and show in notebooks, as paragraphs and tables."""
 
-    def _blocks(self) -> list[str | Rows]:
+    def _blocks(self) -> list[str | Table]:
         raise NotImplementedError
 
     def __repr__(self) -> str:
@@ -46,7 +46,7 @@ class Tabular:
         return html_block(*self._blocks())
 
 
-def _html_table(rows: Rows) -> str:
+def _html_table(table: Table) -> str:
     def cell(text: str, row: int, column: int) -> str:
         tag = "td" if row and column else "th"
         style = f"text-align:{'right' if column else 'left'};padding:.2em .7em"
@@ -54,7 +54,7 @@ def _html_table(rows: Rows) -> str:
 
     head, *body = (
         f"<tr>{''.join(cell(text, i, j) for j, text in enumerate(row))}</tr>"
-        for i, row in enumerate(rows)
+        for i, row in enumerate(table)
     )
     return (
         '<table style="border-collapse:collapse;margin-bottom:.8em;'

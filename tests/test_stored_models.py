@@ -99,7 +99,7 @@ def test_stored_objects_answer_as_they_did():
         for thing, then in zip(things, expected, strict=True):
             assert_still(answers(thing, *data), then)
             opened.add(type(thing).__name__)
-    assert opened == CLASSES
+    assert opened == CLASSES - {"DecisionRule"}  # No release has stored one yet.
 
 
 @pytest.fixture(

@@ -1,7 +1,13 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
 from ._auc import area_under, auc_of_rows, roc_auc
-from ._counting import CountTable, count_rows, merge_counts, running_total
+from ._counting import (
+    CountTable,
+    count_rows,
+    cumulative_costs,
+    merge_counts,
+    running_total,
+)
 from ._cuts import LOG_ODDS_LIMIT, Scale
 from ._inputs import (
     Column,
@@ -15,9 +21,15 @@ from ._inputs import (
     check_level,
     check_numbers,
     joint_weighting,
+    looks_finite,
     weighting_of,
 )
-from ._labels import check_binary_labels, encode_labels, positive_index
+from ._labels import (
+    check_binary_labels,
+    encode_labels,
+    positions_by_code,
+    positive_index,
+)
 from ._metrics import (
     CELLS,
     METRICS,
@@ -28,7 +40,7 @@ from ._metrics import (
     Metric,
     get_metric,
 )
-from ._point import OperatingPoint, confusion_rows, cut_of
+from ._point import OperatingPoint, confusion_table, cut_of, describe_cut
 from ._positions import positions_at, spread_positions
 from ._roc_curve import RocCurve, build_curve, check_curve, point_at
 from ._rows import ScoredRows, check_class_weights, check_rows, refuse_weightless
@@ -66,15 +78,19 @@ __all__ = [
     "check_level",
     "check_numbers",
     "check_rows",
-    "confusion_rows",
+    "confusion_table",
     "count_rows",
+    "cumulative_costs",
     "cut_of",
+    "describe_cut",
     "encode_labels",
     "get_metric",
     "joint_weighting",
+    "looks_finite",
     "merge_counts",
     "point_at",
     "positions_at",
+    "positions_by_code",
     "positive_index",
     "refuse_weightless",
     "roc_auc",

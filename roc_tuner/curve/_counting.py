@@ -54,3 +54,14 @@ def running_total(amounts: NDArray[Any], dtype: type) -> NDArray[Any]:
     totals[0] = 0
     totals[1:] = amounts
     return totals.cumsum(out=totals)
+
+
+def cumulative_costs(rows: ScoredRows, costs: dict[str, Floats]) -> dict[str, Floats]:
+    """Sum each error's per-row cost over its class's rows at or above each cut."""
+    if not costs:
+        return {}
+    stakes = np.where(rows.positive, costs.get("fn", 0.0), costs.get("fp", 0.0))
+    if rows.weights is not None:
+        stakes *= rows.weights
+    _, positives, negatives = count_rows(rows._replace(weights=stakes))
+    return {cell: positives if cell == "fn" else negatives for cell in costs}

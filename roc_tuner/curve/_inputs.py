@@ -1,5 +1,6 @@
 """Checks on scores, weights and levels, made once at the public boundary."""
 
+import math
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any, Literal, get_args
@@ -113,3 +114,8 @@ def check_level(confidence_level: object) -> float:
             "for 95% pass 0.95."
         )
     return float(confidence_level)
+
+
+def looks_finite(values: NDArray[Any]) -> bool:
+    """Clear values in one quick pass; it fails them if their squares overflow."""
+    return math.isfinite(np.vdot(values, values))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._inputs import as_vector
+from ._inputs import Positions, as_vector
 
 
 def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -113,3 +113,8 @@ def check_binary_labels(
     labels = classes.tolist()
     positive = codes.view(np.bool_)
     return positive if index else ~positive, (labels[1 - index], labels[index])
+
+
+def positions_by_code(codes: NDArray[Any], n_codes: int) -> list[Positions]:
+    """List the rows that have each code."""
+    return [(codes == code).nonzero()[0] for code in range(n_codes)]

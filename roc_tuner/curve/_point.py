@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._public import public
-from .._tables import Rows, format_count, html_block
+from .._tables import Table, format_count, html_block
 from ._metrics import CELLS, METRICS, get_metric
 
 
@@ -67,21 +67,17 @@ class OperatingPoint:
         """Return the fields and every metric as plain Python values."""
         return vars(self) | {name: self.metric(name) for name in METRICS}
 
-    def _cut_text(self) -> str:
-        exact = "" if self.log_odds is None else f", log_odds={self.log_odds:.6g}"
-        return f"threshold={self.threshold:.6g}{exact}"
-
     def __repr__(self) -> str:
         counts = ", ".join(
             f"{name}={format_count(getattr(self, name))}" for name in CELLS
         )
         rates = f"tpr={self.tpr:.4g}, fpr={self.fpr:.4g}"
-        return f"OperatingPoint({self._cut_text()}, {rates}, {counts})"
+        return f"OperatingPoint({describe_cut(self)}, {rates}, {counts})"
 
     def _repr_html_(self) -> str:
         return html_block(
-            f"Operating point: {self._cut_text()}",
-            confusion_rows(self.confusion_matrix, ("negative", "positive")),
+            f"Operating point: {describe_cut(self)}",
+            confusion_table(self.confusion_matrix, ("negative", "positive")),
             [["metric", "value"], *([m, f"{self.metric(m):.4f}"] for m in METRICS)],
         )
 
@@ -91,7 +87,13 @@ def cut_of(point: OperatingPoint) -> np.float64:
     return np.float64(point.threshold if point.log_odds is None else point.log_odds)
 
 
-def confusion_rows(matrix: NDArray[Any], labels: Any) -> Rows:
+def describe_cut(point: OperatingPoint) -> str:
+    """Write a point's threshold, with its log-odds if those were ranked."""
+    exact = "" if point.log_odds is None else f", log_odds={point.log_odds:.6g}"
+    return f"threshold={point.threshold:.6g}{exact}"
+
+
+def confusion_table(matrix: NDArray[Any], labels: Any) -> Table:
     """Lay out a confusion matrix, true classes down and predicted ones across."""
     return [
         ["", *(f"called {label}" for label in labels)],

@@ -14,10 +14,11 @@ from ..curve import (
     check_class_weights,
     encode_labels,
     joint_weighting,
+    positions_by_code,
     positive_index,
     weighting_of,
 )
-from ..estimator import Target, rows_by_class
+from ..tasks import Target, class_target
 from ._partitions import Partition, map_partitions
 
 
@@ -37,8 +38,7 @@ class Census:
     def target(self, codes: NDArray[Any] | None = None) -> Target:
         """Describe the labels as the in-memory code does, with some rows or none."""
         codes = np.empty(0, np.uint8) if codes is None else codes
-        names = (self.classes.tolist()[self.pos_index],)
-        return Target("binary", self.classes, codes, names, self.pos_index)
+        return class_target(self.classes, codes, self.classes[self.pos_index])
 
     def read(self, partition: Partition) -> tuple[Target, Floats | None, Any]:
         """Return a partition's labels, its weights and its rows of some weight."""
@@ -73,7 +73,7 @@ def _tally(partition: Partition, index: int, name: str) -> _Tally:
     classes, codes, weights, used = _read(partition, name)
     if len(classes) > 2:
         positive_index(classes, None, name)
-    rows = rows_by_class(codes[used], len(classes))
+    rows = positions_by_code(codes[used], len(classes))
     first_rows = [int(each[0]) if len(each) else -1 for each in rows]
     weight = 0.0 if weights is None else float(weights.sum())
     return _Tally(

@@ -8,23 +8,23 @@ import dask
 import numpy as np
 
 from ..curve import (
+    Column,
     CountTable,
     Floats,
     RocCurve,
     Scale,
     ScoredRows,
     count_rows,
+    cumulative_costs,
     merge_counts,
     positions_at,
     spread_positions,
 )
-from ..estimator import cumulative_costs
 from ._census import Census
 from ._partitions import reduce_partitions, shared
 
 # Sketches hold this many times the final points, since each merge blurs them a little.
 _SKETCH_FACTOR = 2
-_BELOW = "highest score below each cut"
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,16 @@ class _Sketch(NamedTuple):
     dtype: Any
 
 
+class Sums(NamedTuple):
+    """What some rows add up to at each cut."""
+
+    # Each fold's TP and FP, by its number.
+    counts: dict[int, Column]
+    costs: dict[str, Floats]
+    # The highest score below the cut.
+    below: Floats
+
+
 def check_max_points(max_points: object) -> None:
     """Refuse a size that cannot hold both classes' quantiles."""
     if not isinstance(max_points, Integral) or int(max_points) < 16:
@@ -54,11 +64,8 @@ def check_max_points(max_points: object) -> None:
 
 def count_partitions(
     scored: list[Any], census: Census, max_points: int
-) -> tuple[RocCurve, dict[Any, Any]]:
-    """Reduce delayed lists of `ScoredFold` to a curve and to sums at its cuts.
-
-    The sums are each fold's (TP, FP) under its number, and costs under "fp" and "fn".
-    """
+) -> tuple[RocCurve, Sums]:
+    """Reduce delayed lists of `ScoredFold` to a curve and to sums at its cuts."""
     capacity = _SKETCH_FACTOR * max_points
     sketches = [dask.delayed(_sketch)(folds, capacity) for folds in scored]
     sketch = _thin(reduce_partitions(sketches, _merge_sketches, capacity), max_points)
@@ -67,9 +74,9 @@ def count_partitions(
     sums = reduce_partitions(
         [dask.delayed(_count)(f, graph_cuts) for f in scored], _combine
     )
-    tp, fp = np.sum([sums[key] for key in sums if isinstance(key, int)], axis=0)
+    tp, fp = np.sum(list(sums.counts.values()), axis=0)
     labels = census.target().labels(0)
-    below = sums[_BELOW] if sketch.thinned else None
+    below = sums.below if sketch.thinned else None
     details = sketch.scale, sketch.dtype.name, census.weighting, below
     return RocCurve(cuts, tp, fp, labels, *details), sums
 
@@ -101,22 +108,24 @@ def _thin(sketch: _Sketch, capacity: int) -> _Sketch:
     return sketch._replace(table=(cuts[kept], tp[kept], fp[kept]), thinned=True)
 
 
-def _count(folds: list[ScoredFold] | None, cuts: Floats) -> dict[Any, Any]:
-    parts: list[dict[Any, Any]] = []
+def _count(folds: list[ScoredFold] | None, cuts: Floats) -> Sums | None:
+    parts: list[Sums | None] = []
     for fold in folds or []:
         own_cuts, tp, fp = count_rows(fold.rows)
         at = positions_at(own_cuts, cuts)
-        costs = cumulative_costs(fold.rows, fold.costs)
-        parts.append({error: column[at] for error, column in costs.items()})
-        parts.append({fold.fold: np.array([tp[at], fp[at]])})
-        parts.append({_BELOW: np.append(own_cuts[1:], -np.inf)[at]})
+        costs = {k: v[at] for k, v in cumulative_costs(fold.rows, fold.costs).items()}
+        below = np.append(own_cuts[1:], -np.inf)[at]
+        parts.append(Sums({fold.fold: np.array([tp[at], fp[at]])}, costs, below))
     return _combine(parts)
 
 
-def _combine(parts: list[dict[Any, Any]]) -> dict[Any, Any]:
-    totals: dict[Any, Any] = {}
-    for part in parts:
-        for key, column in part.items():
-            combine = np.maximum if key == _BELOW else np.add
-            totals[key] = combine(totals[key], column) if key in totals else column
-    return totals
+def _combine(parts: list[Sums | None]) -> Sums | None:
+    if not any(parts):
+        return None
+    counts, costs, below = zip(*filter(None, parts), strict=True)
+    return Sums(_add_by_key(counts), _add_by_key(costs), np.maximum.reduce(below))
+
+
+def _add_by_key(parts: tuple[dict[Any, Column], ...]) -> dict[Any, Column]:
+    keys = sorted(set().union(*parts))
+    return {key: np.sum([p[key] for p in parts if key in p], axis=0) for key in keys}

@@ -5,39 +5,16 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
-from ..curve import ScoredRows, area_under
-from ..estimator import (
-    Evidence,
-    Quadratic,
-    Target,
-    ThresholdTunedClassifier,
-    blank_model,
-    check_classes,
-    check_cv_kind,
-    check_dense,
-    check_guarantee_rows,
-    check_scores,
-    deal_rows,
-    fill_model,
-    fold_bounds,
-    fold_limit,
-    gather_moments,
-    gaussian_log_odds,
-    held_out_scores,
-    is_frozen,
-    leave_each_out,
-    orient,
-    pool,
-    read_row_costs,
-    refuse_flat_scores,
-    rows_by_class,
-    stack,
-    take_rows,
-)
+from .._types import Model, Params
+from ..crossval import Deal, Evidence, FoldFigures, Plan
+from ..curve import Floats, Positions, ScoredRows, area_under, positions_by_code
+from ..estimator import ThresholdTunedClassifier, adopt, plan_fit
+from ..gaussian import Moments, Quadratic, blank_model, check_dense, fill_model
+from ..models import as_scores, held_out_scores, read_row_costs, take_rows
+from ..tasks import Scores, Target, check_target
 from ._census import Census, take_census
 from ._counting import ScoredFold, check_max_points, count_partitions
 from ._partitions import (
@@ -82,130 +59,153 @@ def fit(
     >>> round(fit(ThresholdTunedClassifier(), X, y).auc_, 3)
     0.986
     """
-    model = _check_classifier(classifier)
-    frozen, rule = is_frozen(model), classifier._rule()
+    plan = _plan_on_dask(classifier)
     check_max_points(max_points)
-    partitions = aligned_partitions(y, X, sample_weight, ("y", "X"), ordered=not frozen)
-    census = take_census(partitions, "y", classifier.pos_label)
-    check_classes(census.classes)
-    plan = _Plan(census, _bounds(census, 1 if frozen else classifier.cv))
-    # With a guarantee only the first fold is scored, and its model is kept.
-    sizes = np.diff(plan.bounds)[:, : 1 if rule.guarantee else None]
-    n_positive, n_negative = sizes[census.pos_index], sizes[1 - census.pos_index]
-    check_guarantee_rows(rule, (n_positive[0], n_negative[0]), census.weighting, frozen)
+    partitions = aligned_partitions(
+        y, X, sample_weight, ("y", "X"), ordered=not plan.frozen
+    )
+    census = take_census(partitions, "y", plan.pos_label)
+    target = check_target(census.classes, plan.pos_label)
+    layout = _Layout.plan(census, plan)
+    sizes = layout.deal.sizes[:, : layout.n_scored]
+    n_positive, n_negative = sizes[target.pos_index], sizes[1 - target.pos_index]
+    plan.check_tuning_sizes(n_positive[0], n_negative[0], census.weighting)
 
-    trained: list[Quadratic] = []
-    if not frozen:
-        parts = map_partitions(_moments, partitions, plan, blank_model(model, 2))
-        model, moments = reduce_partitions(parts, _merge_moments)
-        moments = leave_each_out(moments).at([0, 0] if rule.guarantee else slice(None))
-        trained = fill_model(model, census.classes, moments)[:-1]
-    priced = dict(rule.metric.row_costs)
-    scored = map_partitions(_scored, partitions, plan, model, trained, priced)
+    source = (
+        _Frozen(plan.model) if plan.frozen else _Trained.fit(plan, partitions, layout)
+    )
+    priced = dict(plan.rule.metric.row_costs)
+    scored = map_partitions(_scored, partitions, layout, source, priced)
     curve, sums = count_partitions(scored, census, max_points)
 
-    folds = [sums[fold] for fold in range(len(n_positive))]
-    if all(np.count_nonzero(np.diff(tp + fp)) == 1 for tp, fp in folds):
-        refuse_flat_scores()
-    auc = np.array([area_under(tp, fp) for tp, fp in folds])
-    results = {"auc": auc, "n_positive": n_positive, "n_negative": n_negative}
-    costs = {error: sums[error] for error in priced}
-    evidence = Evidence(model, [curve], [results], [costs])
-    return clone(classifier)._adopt(evidence, census.target(), rule, True)
+    folds = sums.counts.values()
+    figures = FoldFigures(
+        np.array([area_under(*f) for f in folds]), n_positive, n_negative
+    )
+    flat = all(np.count_nonzero(np.diff(tp + fp)) == 1 for tp, fp in folds)
+    figures.check(target, 0, flat)
+    fitted = clone(classifier)
+    adopt(
+        fitted, plan, Evidence(source.model, target, [curve], [figures], [sums.costs])
+    )
+    return fitted
 
 
-def _check_classifier(classifier: Any) -> Any:
-    """Return the model inside, if it can be tuned partition by partition."""
+def _plan_on_dask(classifier: object) -> Plan:
+    """Plan as in memory, and refuse what cannot be done partition by partition."""
     if not isinstance(classifier, ThresholdTunedClassifier):
         raise TypeError(
             f"classifier must be a ThresholdTunedClassifier, got {classifier!r}."
         )
-    model = classifier._model()
-    check_cv_kind(classifier.cv)
-    if is_frozen(model):
-        return model
-    if type(model) is not GaussianNB:
+    plan = plan_fit(classifier)
+    if not plan.frozen and type(plan.model) is not GaussianNB:
         raise ValueError(
-            f"{type(model).__name__} cannot be trained from partitions; only "
+            f"{type(plan.model).__name__} cannot be trained from partitions; only "
             "GaussianNB can. Train it first and wrap it in FrozenEstimator or, if the "
             "data fits in memory, run its folds on the cluster: call classifier.fit "
             'under joblib.parallel_config(backend="dask").'
         )
-    if not isinstance(classifier.cv, Integral):
+    if not plan.frozen and not isinstance(plan.cv, Integral):
         raise ValueError(
-            f"On Dask, cv must be a number of folds, got {classifier.cv!r}; a splitter "
+            f"On Dask, cv must be a number of folds, got {plan.cv!r}; a splitter "
             "needs all the rows in one process."
         )
-    return model
-
-
-def _bounds(census: Census, n_folds: int) -> NDArray[Any]:
-    sizes = census.sizes.sum(axis=0).tolist()
-    if n_folds > 1:
-        named = dict(zip(census.target().class_sizes(), sizes, strict=True))
-        n_folds = min(n_folds, fold_limit(named))
-    return fold_bounds(sizes, census.first_rows, n_folds)
+    return plan
 
 
 @dataclass(frozen=True)
-class _Plan:
-    """The in-memory folds, which follow from each row's rank within its class."""
+class _Layout:
+    """Where the folds of the fit in memory lie among the partitions."""
 
     census: Census
-    bounds: NDArray[Any]
+    deal: Deal
+    # A guarantee scores only the first fold.
+    n_scored: int
 
-    def read(self, partition: Partition, index: int) -> tuple[Target, Any, list[Any]]:
+    @classmethod
+    def plan(cls, census: Census, plan: Plan) -> "_Layout":
+        sizes = census.sizes.sum(axis=0).tolist()
+        n_folds = 1 if plan.frozen else census.target().fold_count(plan.cv, sizes)
+        deal = Deal.plan(sizes, census.first_rows, n_folds)
+        return cls(census, deal, 1 if plan.holds_out else n_folds)
+
+    def read(
+        self, partition: Partition, index: int
+    ) -> tuple[Target, Floats | None, list[Positions]]:
         """Return a partition's labels, its weights and its rows in each fold."""
         target, weights, used = self.census.read(partition)
-        before = self.census.sizes[:index].sum(axis=0)[:, np.newaxis]
-        bounds = (self.bounds - before).clip(0, self.census.sizes[index, :, np.newaxis])
-        folds = deal_rows(rows_by_class(target.codes[used], 2), bounds)
+        before = self.census.sizes[:index].sum(axis=0)
+        tests = self.deal.tests(positions_by_code(target.codes[used], 2), before)
         return (
             target,
             weights,
-            [f if isinstance(used, slice) else used[f] for f in folds],
+            [t if isinstance(used, slice) else used[t] for t in tests],
         )
 
 
-def _moments(partition: Partition, index: int, plan: _Plan, blank: GaussianNB) -> Any:
-    target, weights, folds = plan.read(partition, index)
+@dataclass(frozen=True)
+class _Frozen:
+    model: Model
+
+    def score(
+        self, partition: Partition, target: Target, fold: int, test: Positions
+    ) -> Scores:
+        return held_out_scores(self.model, take_rows(partition.data, test), target)
+
+
+@dataclass(frozen=True)
+class _Trained:
+    model: GaussianNB
+    folds: list[Quadratic]
+
+    @classmethod
+    def fit(cls, plan: Plan, partitions: list[Any], layout: _Layout) -> "_Trained":
+        parts = map_partitions(_moments, partitions, layout, blank_model(plan.model, 2))
+        model, moments = reduce_partitions(parts, _merge_moments)
+        training, everything = moments.leave_each_out()
+        kept = training.at(slice(1)) if plan.holds_out else everything
+        return cls(model, fill_model(model, layout.census.classes, training, kept))
+
+    def score(
+        self, partition: Partition, target: Target, fold: int, test: Positions
+    ) -> Scores:
+        X = check_dense(self.model, partition.data, reset=False)
+        return as_scores(
+            self.folds[fold].log_odds(X, test), "log_odds", self.model, target
+        )
+
+
+def _moments(
+    partition: Partition, index: int, layout: _Layout, blank: GaussianNB
+) -> tuple[GaussianNB, Moments]:
+    target, weights, tests = layout.read(partition, index)
     model = clone(blank)  # It carries the columns' names back.
     X = check_dense(model, partition.data, reset=True)
-    return model, gather_moments(X, folds, target.codes, 2, weights)
+    return model, Moments.gather(X, target.codes, 2, tests, weights)
 
 
-def _merge_moments(parts: list[Any]) -> Any:
-    present = [part for part in parts if part is not None]
-    if not present:
+def _merge_moments(parts: list[Any]) -> tuple[GaussianNB, Moments] | None:
+    if not any(parts):
         return None
-    return present[0][0], pool(stack([moments for _, moments in present]))
+    models, moments = zip(*filter(None, parts), strict=True)
+    return models[0], Moments.join([each.at(np.newaxis) for each in moments]).pool()
 
 
 def _scored(
     partition: Partition,
     index: int,
-    plan: _Plan,
-    model: Any,
-    trained: list[Quadratic],
-    priced: Any,
+    layout: _Layout,
+    source: _Frozen | _Trained,
+    priced: Params,
 ) -> list[ScoredFold]:
-    """Score a partition with each fold's model, or else with the frozen one."""
-    target, weights, folds = plan.read(partition, index)
-    X, positive = partition.data, target.positive(0)
-    costs = read_row_costs(priced, X, len(target))
-    if trained:
-        X = check_dense(model, X, reset=False)
+    target, weights, tests = layout.read(partition, index)
+    costs = read_row_costs(priced, partition.data, len(target))
     scored = []
-    for fold, rows in enumerate(folds[: len(trained) or 1]):
-        if not len(rows):
-            continue
-        if trained:
-            (log_odds,) = gaussian_log_odds(trained[fold], X, rows)
-            scores = orient(check_scores(log_odds, "log_odds", model), target.pos_index)
-        else:
-            (scores,) = held_out_scores(model, take_rows(X, rows), target)
-        own_weights = None if weights is None else weights[rows]
-        own = ScoredRows(positive[rows], scores.values, own_weights)
-        own_costs = {error: cost[rows] for error, cost in costs.items()}
-        scored.append(ScoredFold(fold, own, scores.scale, own_costs))
+    for fold, test in enumerate(tests[: layout.n_scored]):
+        if len(test):
+            (values,), (scale,) = source.score(partition, target, fold, test)
+            own_weights = None if weights is None else weights[test]
+            rows = ScoredRows(target.take(test).positive(0), values, own_weights)
+            own_costs = {cell: cost[test] for cell, cost in costs.items()}
+            scored.append(ScoredFold(fold, rows, scale, own_costs))
     return scored

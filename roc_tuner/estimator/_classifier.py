@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,23 +14,22 @@ from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._public import public
-from ..curve import Floats, OperatingPoint, RocCurve
+from .._public import per_task, public
+from .._types import CV, Features, Label, Labels, Model, Params
+from ..crossval import Evidence, FoldFigures, Plan, score_out_of_fold
+from ..curve import Floats, OperatingPoint, RocCurve, cut_of
+from ..models import default_model, make_router, model_scores, route
 from ..selection import Criterion, Rule
-from ._decisions import check_rule_fits, choose_points, decide, margins
-from ._pooling import Evidence
-from ._routing import default_model, make_router
+from ..tasks import Scores, Target, blank_target, decide, make_decision_rule
+from ._choice import choose_points
 from ._scorer import Scorer, scorer
-from ._scores import Scores, model_scores
-from ._target import Kind, Target, check_target, one_or_all, per_task
-from ._training import gather_evidence
-from ._wrappers import is_frozen
+from ._stored import State, Tuning, from_stored, to_stored
 
 _RULE_PARAMS = ("criterion", "at_least", "at_most", "confidence_level", "smooth")
 
 
-def _model_has(method: str) -> Callable[[Any], bool]:
-    def check(tuner: Any) -> bool:
+def _model_has(method: str) -> Callable[[Model], bool]:
+    def check(tuner: Model) -> bool:
         return hasattr(getattr(tuner, "estimator_", tuner._model()), method)
 
     return check
@@ -81,6 +82,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     threshold_ : float
         The cut on the positive class's probability, or else on its decision function.
     operating_point_ : OperatingPoint
+    decision_rule_ : DecisionRule
+        All that it takes to turn the model's scores into labels.
     cv_results_ : dict of ndarray
         Each fold's ``auc``, ``n_positive`` and ``n_negative``.
 
@@ -97,15 +100,15 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Model = None,
         *,
         criterion: Criterion = "corner_distance",
         at_least: Mapping[str, float] | None = None,
         at_most: Mapping[str, float] | None = None,
         confidence_level: float | None = None,
         smooth: bool = False,
-        cv: Any = 5,
-        pos_label: Any = None,
+        cv: CV = 5,
+        pos_label: Label = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -122,8 +125,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def fit(
         self,
-        X: Any,
-        y: Any,
+        X: Features,
+        y: Labels,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
         **fit_params: Any,
@@ -141,69 +144,48 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         **fit_params
             Passed to the model's ``fit``.
         """
-        rule = self._rule()
-        target = check_target(y, self.pos_label)
-        check_rule_fits(rule, target.kind)
-        evidence = gather_evidence(
-            self, self._model(), rule, X, target, sample_weight, groups, fit_params
+        plan = plan_fit(self)
+        rows = plan.check_rows(
+            X, y, sample_weight=sample_weight, groups=groups, params=fit_params
         )
-        return self._adopt(evidence, target, rule, independent_rows=groups is None)
-
-    def _adopt(
-        self, evidence: Evidence, target: Target, rule: Rule, independent_rows: bool
-    ) -> Self:
-        """Become fitted. Whatever can fail comes before the first assignment."""
-        kind = target.kind
-        points = choose_points(rule, kind, evidence.curves, evidence.row_costs, 4)
-        binary = kind == "binary"
-        self.estimator_ = evidence.model
-        self.classes_ = target.classes
-        if kind == "multilabel":
-            self.classes_ = np.tile(target.classes, (len(points), 1))
-        self.pos_label_ = target.classes[target.pos_index] if binary else None
-        self.roc_curve_ = one_or_all(evidence.curves, tuple)
-        self.auc_ = one_or_all([curve.auc for curve in evidence.curves], np.array)
-        self.cv_results_ = {
-            key: one_or_all([r[key] for r in evidence.fold_results], np.column_stack)
-            for key in evidence.fold_results[0]
-        }
-        self._task_names = target.names
-        self._row_costs = rule.metric.row_costs, evidence.row_costs
-        self._can_guarantee = rule.guarantee is not None or (
-            is_frozen(evidence.model) and independent_rows
-        )
-        return self._set_points(points)
-
-    def _set_points(self, points: list[OperatingPoint]) -> Self:
-        self._fitted_rule = self._rule_params()
-        self.operating_point_ = one_or_all(points, tuple)
-        self.threshold_ = one_or_all([point.threshold for point in points], np.array)
+        out_of_fold = score_out_of_fold(plan, rows)
+        evidence = out_of_fold.pool()
+        adopt(self, plan, evidence)
         return self
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Apply the tuned cut; of several classes, take the furthest over its own."""
-        codes = self._decide(self._scores(X))
-        multilabel = self._kind == "multilabel"
-        return (self.classes_[0] if multilabel else self.classes_).take(codes)
+    def _set_points(
+        self, target: Target, points: list[OperatingPoint], tuning: Tuning
+    ) -> None:
+        scales = [curve.scale for curve in per_task(self.roc_curve_)]
+        self.decision_rule_ = make_decision_rule(
+            target, scales, list(map(cut_of, points))
+        )
+        self.operating_point_ = target.show(points)
+        self.threshold_ = target.show([point.threshold for point in points], np.array)
+        self._tuning = tuning
 
-    def decision_function(self, X: Any) -> Floats:
+    def predict(self, X: Features) -> NDArray[Any]:
+        """Apply the tuned cut; of several classes, take the furthest over its own."""
+        scores = self._scores(X)
+        return self.decision_rule_.classes.take(decide(self.decision_rule_, scores))
+
+    def decision_function(self, X: Features) -> Floats:
         """Return the margin over the cut: finite, and never zero.
 
         With two classes it is positive exactly where `predict` gives ``classes_[1]``.
         Otherwise there is one column per class or label.
         """
-        columns = margins(self._scores(X), self._points, self._kind)
-        if self._kind != "binary":
-            return columns
-        return columns[:, 0] if self._pos_index else -columns[:, 0]
+        scores, target = self._scores(X), blank_target(self.decision_rule_)
+        margins = self.decision_rule_.margins(target.show(scores.values, np.transpose))
+        return margins if target.pos_index else -margins
 
     @available_if(_model_has("predict_proba"))
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Features) -> Any:
         """Return the model's probabilities, unchanged."""
         return self._fitted_model().predict_proba(X)
 
     @available_if(_model_has("predict_log_proba"))
-    def predict_log_proba(self, X: Any) -> Any:
+    def predict_log_proba(self, X: Features) -> Any:
         """Return the model's log-probabilities, unchanged."""
         return self._fitted_model().predict_log_proba(X)
 
@@ -217,7 +199,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         Nothing is trained or sorted, so what needs the rows again is refused: a new
         per-row cost, or a guarantee for a model that was refitted after scoring.
         """
-        curves = self._curves("retune")
+        curves = curves_of(self, "retune")
         if fixed := sorted(params.keys() - _RULE_PARAMS):
             raise ValueError(
                 f"retune can change only {', '.join(_RULE_PARAMS)}, got {fixed}; use "
@@ -225,19 +207,24 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             )
         tuned = self._copy()
         tuned.__dict__.update(params)
-        rule = tuned._rule()
-        check_rule_fits(rule, self._kind)
-        sources, row_costs = self._row_costs
-        if any(sources.get(e) != s for e, s in rule.metric.row_costs.items()):
+        rule, target = (
+            Rule.check(**tuned._rule_params()),
+            blank_target(self.decision_rule_),
+        )
+        target.check_rule(rule)
+        tuning = replace(self._tuning, rule_params=tuned._rule_params())
+        if any(tuning.row_costs.get(c) != s for c, s in rule.metric.row_costs.items()):
             raise ValueError(
                 "A new per-row cost needs the rows again; fit with that criterion."
             )
-        if rule.guarantee is not None and not self._can_guarantee:
+        if rule.guarantee is not None and not tuning.can_guarantee:
             raise ValueError(
                 "A new guarantee needs independent rows that this very model has "
                 "scored; fit again with confidence_level."
             )
-        return tuned._set_points(choose_points(rule, self._kind, curves, row_costs, 3))
+        points = choose_points(rule, target, curves, tuning.summed_costs, 3)
+        tuned._set_points(target, points, tuning)
+        return tuned
 
     def compact(self) -> Self:
         """Return a fitted copy that predicts identically, and is small.
@@ -247,7 +234,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self._fitted_model()
         small = self._copy()
         small.__dict__.pop("roc_curve_", None)
-        small._row_costs = {}, []
+        small._tuning = replace(self._tuning, row_costs={}, summed_costs=[])
         if isinstance(self.cv, Iterable) and not isinstance(self.cv, str):
             small.cv = ()
         return small
@@ -282,14 +269,17 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         tags.classifier_tags.multi_label = True
         return tags
 
-    def _model(self) -> Any:
+    def __getstate__(self) -> State:
+        return to_stored(super().__getstate__())
+
+    def __setstate__(self, state: State) -> None:
+        super().__setstate__(from_stored(state))
+
+    def _model(self) -> Model:
         return default_model() if self.estimator is None else self.estimator
 
-    def _rule(self) -> Rule:
-        return Rule.check(*self._rule_params())
-
-    def _rule_params(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in _RULE_PARAMS)
+    def _rule_params(self) -> Params:
+        return {name: getattr(self, name) for name in _RULE_PARAMS}
 
     def _copy(self) -> Self:
         twin = copy(self)
@@ -297,35 +287,58 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         twin.estimator = clone(self.estimator, safe=False)
         return twin
 
-    def _fitted_model(self) -> Any:
+    def _fitted_model(self) -> Model:
         if "estimator_" not in vars(self):  # check_is_fitted is slow for one row.
             check_is_fitted(self, "estimator_")
         return self.estimator_
 
-    def _scores(self, X: Any) -> list[Scores]:
-        return model_scores(self._fitted_model(), X, self._kind, self._pos_index)
+    def _scores(self, X: Features) -> Scores:
+        return model_scores(self._fitted_model(), X, blank_target(self.decision_rule_))
 
-    def _decide(self, scores: list[Scores]) -> NDArray[Any]:
-        return decide(scores, self._points, self._kind, self._pos_index)
 
-    def _curves(self, purpose: str) -> tuple[RocCurve, ...]:
-        self._fitted_model()
-        if not hasattr(self, "roc_curve_"):
-            raise ValueError(
-                f"{purpose} needs the curve, which compact() dropped; use the original."
-            )
-        return per_task(self.roc_curve_)
+def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
+    """Check a classifier's parameters."""
+    model = tuner._model()
+    return Plan(
+        model=model,
+        rule=Rule.check(**tuner._rule_params()),
+        cv=tuner.cv,
+        pos_label=tuner.pos_label,
+        n_jobs=tuner.n_jobs,
+        verbose=tuner.verbose,
+        route=partial(route, tuner, model),
+    )
 
-    @property
-    def _points(self) -> tuple[OperatingPoint, ...]:
-        return per_task(self.operating_point_)
 
-    @property
-    def _kind(self) -> Kind:
-        if self.classes_.ndim == 2:
-            return "multilabel"
-        return "binary" if len(self.classes_) == 2 else "multiclass"
+def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> None:
+    """Choose the cuts, and only then, when nothing can fail, make ``tuner`` fitted."""
+    target, curves = evidence.target, evidence.curves
+    points = choose_points(plan.rule, target, curves, evidence.summed_costs, 4)
+    tuner.estimator_ = evidence.model
+    tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
+    tuner.roc_curve_ = target.show(curves)
+    tuner.auc_ = target.show([curve.auc for curve in curves], np.array)
+    by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
+    tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
+    tuning = Tuning(
+        tuner._rule_params(),
+        dict(plan.rule.metric.row_costs),
+        evidence.summed_costs,
+        can_guarantee=plan.holds_out or (plan.frozen and not evidence.grouped),
+    )
+    tuner._set_points(target, points, tuning)
 
-    @property
-    def _pos_index(self) -> int:
-        return int(self.pos_label_ is None or self.pos_label_ != self.classes_[0])
+
+def curves_of(tuner: ThresholdTunedClassifier, purpose: str) -> tuple[RocCurve, ...]:
+    """Return a fitted classifier's curves, or say why ``purpose`` cannot have them."""
+    tuner._fitted_model()
+    if not hasattr(tuner, "roc_curve_"):
+        raise ValueError(
+            f"{purpose} needs the curve, which compact() dropped; use the original."
+        )
+    return per_task(tuner.roc_curve_)
+
+
+def rule_of(tuner: ThresholdTunedClassifier) -> Rule:
+    """Return the rule that gave a fitted classifier its cuts."""
+    return Rule.check(**tuner._tuning.rule_params)

@@ -1,18 +1,15 @@
 """What any fitted classifier says about labelled rows, task by task."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from ..curve import Floats, OperatingPoint, ScoredRows, check_amounts
-from ._data import check_length
-from ._model_fit import held_out_scores
-from ._scores import Scores
-from ._target import Target, check_target, named_as_in_fit, per_task
-from ._wrappers import is_tuner, layers, overrides, transform_through
+from .._types import Features, Label, Labels, Model
+from ..curve import Floats, Mask, ScoredRows, check_amounts
+from ..models import Layers, check_length, held_out_scores, model_scores
+from ..tasks import Scores, Target, blank_target, check_target, decide
 
 
 @dataclass(frozen=True)
@@ -21,18 +18,18 @@ class HeldOut:
 
     target: Target
     predicted: Target | None
-    scores: list[Scores] | None
+    scores: Scores | None
     weights: Floats | None
 
     def rows(self, task: int) -> ScoredRows:
         """Return one task's scored rows."""
         assert self.scores is not None
         rows = ScoredRows(
-            self.target.positive(task), self.scores[task].values, self.weights
+            self.target.positive(task), self.scores.values[task], self.weights
         )
         return rows.without_zero_weights()
 
-    def cells(self, task: int) -> dict[str, NDArray[np.bool_]]:
+    def cells(self, task: int) -> dict[str, Mask]:
         """Mark the rows in each cell of one task's confusion matrix."""
         assert self.predicted is not None
         truth, called = self.target.positive(task), self.predicted.positive(task)
@@ -43,7 +40,7 @@ class HeldOut:
             "fn": truth & ~called,
         }
 
-    def total(self, rows: NDArray[np.bool_], amounts: Floats | None = None) -> float:
+    def total(self, rows: Mask, amounts: Floats | None = None) -> float:
         """Count the marked rows, or sum their amounts, by weight."""
         if amounts is None:
             amounts = self.weights
@@ -53,18 +50,18 @@ class HeldOut:
 
 
 def predict_held_out(
-    model: Any,
-    X: Any,
-    y: Any,
-    sample_weight: Any,
-    pos_label: object,
+    model: Model,
+    X: Features,
+    y: Labels,
+    sample_weight: ArrayLike | None,
+    pos_label: Label,
     *,
     want_scores: bool = True,
     want_predictions: bool = True,
 ) -> HeldOut:
     """Run a model on ``X``. A tuned one gives scores and predictions from one pass."""
-    chain = layers(model)
-    inner = chain[-1]
+    layers = Layers.of(model)
+    inner, rule = layers.inner, layers.decision_rule
     if not hasattr(inner, "classes_"):
         check_is_fitted(model)
         raise ValueError(f"{type(inner).__name__} is not a classifier: no classes_.")
@@ -78,14 +75,14 @@ def predict_held_out(
             raise ValueError("sample_weight is zero for every row.")
 
     scores = codes = None
-    if is_tuner(inner):
-        target = named_as_in_fit(target, inner._task_names)
-    if is_tuner(inner) and not any(overrides(m.__class__, "predict") for m in chain):
-        X = transform_through(chain, X)
-        own = inner._scores(X)
-        codes = inner._decide(own)
+    if rule:
+        target = target.named_like(blank_target(rule))
+    if rule and not layers.any_overrides("predict"):
+        X = layers.transform(X)
+        own = model_scores(inner.estimator_, X, blank_target(rule))
+        codes = decide(rule, own)
         if want_scores:
-            same_side = target.pos_index == inner._pos_index
+            same_side = target.pos_index == blank_target(rule).pos_index
             scores = own if same_side else held_out_scores(inner, X, target)
     else:
         if want_scores:
@@ -94,7 +91,7 @@ def predict_held_out(
             labels = model.predict(X)
             codes = check_target(labels, None, target.classes).codes
     if scores is not None:
-        check_length(scores[0].values, len(target))
+        check_length(scores.values[0], len(target))
     if codes is not None:
         check_length(codes, len(target))
         if codes.shape != target.codes.shape:
@@ -104,9 +101,3 @@ def predict_held_out(
             )
     predicted = None if codes is None else replace(target, codes=codes)
     return HeldOut(target, predicted, scores, weights)
-
-
-def own_points(model: Any) -> tuple[OperatingPoint, ...]:
-    """Return the points that a model predicts with, if it is or wraps a tuner."""
-    inner = layers(model)[-1]
-    return per_task(inner.operating_point_) if is_tuner(inner) else ()

@@ -3,19 +3,17 @@
 import math
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 from numpy.typing import ArrayLike
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._public import public
+from .._types import Features, Label, Labels, Model
 from ..curve import CELLS, Floats, Metric, build_curve
+from ..models import read_row_costs
 from ..selection import Criterion, as_score
-from ._data import read_row_costs
-from ._decisions import check_prevalence_fits
 from ._held_out import HeldOut, predict_held_out
-from ._target import describe_task
 
 
 @public
@@ -30,7 +28,7 @@ class Scorer:
     """
 
     metrics: tuple[Criterion, ...]
-    pos_label: Any = None
+    pos_label: Label = None
 
     def __post_init__(self) -> None:
         if not self.metrics:
@@ -43,7 +41,11 @@ class Scorer:
             )
 
     def __call__(
-        self, estimator: Any, X: Any, y: Any, sample_weight: ArrayLike | None = None
+        self,
+        estimator: Model,
+        X: Features,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
     ) -> float | dict[str, float]:
         """Score a fitted classifier; greater is always better."""
         metrics = list(map(as_score, self.metrics))
@@ -72,7 +74,7 @@ class Scorer:
         return True
 
 
-def scorer(*metrics: Criterion, pos_label: Any = None) -> Scorer:
+def scorer(*metrics: Criterion, pos_label: Label = None) -> Scorer:
     """Make a scorer for any fitted classifier, tuned or not.
 
     Threshold metrics judge the model's own ``predict``; no threshold is chosen on the
@@ -105,18 +107,16 @@ def scorer(*metrics: Criterion, pos_label: Any = None) -> Scorer:
     return Scorer(metrics, pos_label)
 
 
-def _macro_average(metric: Metric, held_out: HeldOut, X: Any) -> float:
+def _macro_average(metric: Metric, held_out: HeldOut, X: Features) -> float:
     target = held_out.target
-    check_prevalence_fits(metric, target.kind)
+    target.check_metric(metric)
     costs = read_row_costs(metric.row_costs, X, len(target))
-    values = [
-        _measure(metric, held_out, task, costs) for task in range(len(target.names))
-    ]
-    for name, value in zip(target.names, values, strict=True):
+    values = [_measure(metric, held_out, task, costs) for task in target.tasks]
+    for task, value in enumerate(values):
         if math.isnan(metric.average([value])):
             cause = ", which hold only one class" if metric.monotone else ""
             warnings.warn(
-                f"{describe_task(target.kind, name)}{metric.name} is undefined "
+                f"{target.prefix(task)}{metric.name} is undefined "
                 f"on the scored rows{cause}; returning NaN.",
                 UndefinedMetricWarning,
                 stacklevel=3,

@@ -2,44 +2,38 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import get_tags, indexable
 
-from ..curve import as_vector
-from ..estimator import (
-    Folds,
-    Scorer,
-    Target,
-    ThresholdTunedClassifier,
+from .._types import CV, Features, Label, Labels, Model
+from ..crossval import (
+    Split,
+    TrainingRows,
     check_cv_kind,
-    check_length,
-    check_target,
-    has_own_threshold,
-    is_frozen,
-    is_search,
-    layers,
+    fit_fold,
     make_folds,
-    param_prefix,
-    routing_is_on,
     run_batch,
-    take_rows,
-    threshold_of,
 )
+from ..estimator import Scorer, ThresholdTunedClassifier
+from ..models import Layers, group_params
 from ..selection import Criterion, as_score
+from ..tasks import check_target
 from ._comparison import Comparison
 
 
 def compare_models(
-    models: Mapping[Any, Any],
-    X: Any,
-    y: Any,
+    models: Mapping[Any, Model],
+    X: Features,
+    y: Labels,
     *,
     metrics: Criterion | Sequence[Criterion] = ("auc", "corner_distance"),
-    cv: Any = 5,
-    groups: Any = None,
+    cv: CV = 5,
+    groups: ArrayLike | None = None,
     n_jobs: int | None = None,
     verbose: int = 0,
 ) -> Comparison:
@@ -81,119 +75,98 @@ def compare_models(
         raise ValueError(
             f"models must be a dict of names to classifiers, got {models!r}."
         )
-    metrics = tuple(metrics) if isinstance(metrics, list | tuple) else (metrics,)  # type: ignore[assignment]
+    criteria: Any = metrics if isinstance(metrics, list | tuple) else (metrics,)
     tuners = {name: _with_tuner(model) for name, model in models.items()}
-    pos_label = _shared_pos_label(tuners)
-    scorer = Scorer(metrics, pos_label)  # type: ignore[arg-type]
-    target = check_target(y, pos_label)
-    (X,) = indexable(X)
-    check_length(X, len(target))
-    if groups is not None:
-        groups = as_vector(groups, "groups", len(target))
-    folds = _outer_folds(cv, X, target, groups)
+    scorer = Scorer(tuple(criteria), _shared_pos_label(tuners))
+    rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
+    splits = _outer_splits(cv, rows)
 
-    n_folds = len(folds.tests)
-    jobs = (
-        (name, tuner, scorer, X, target, groups, folds.train_rows(fold), test, fold)
+    jobs = [
+        partial(_judge, tuner, rows, split, scorer, _Place(name, fold))
         for name, tuner in tuners.items()
-        for fold, test in enumerate(folds.tests)
-    )
-    results = run_batch(_fit_and_score, jobs, len(tuners) * n_folds, n_jobs, verbose)
+        for fold, split in enumerate(splits)
+    ]
     scores, thresholds, times = (
-        np.reshape(column, (len(tuners), n_folds, *np.shape(column[0])))
-        for column in zip(*results, strict=True)
+        np.reshape(column, (len(tuners), len(splits), *np.shape(column[0])))
+        for column in zip(*run_batch(jobs, n_jobs, verbose), strict=True)
     )
-    measured = list(map(as_score, scorer.metrics))
-    greater = tuple(metric.greater_is_better for metric in measured)
-    n_train = sum(len(folds.train_rows(fold)) for fold in range(n_folds))
+    measured = list(map(as_score, criteria))
+    n_train = sum(len(split.train_positions(rows)) for split in splits)
     return Comparison(
         tuple(tuners),
         tuple(metric.name for metric in measured),
-        greater,
-        np.where(greater, scores, -scores).swapaxes(1, 2),
+        tuple(metric.greater_is_better for metric in measured),
+        (scores * [metric.sign for metric in measured]).swapaxes(1, 2),
         thresholds,
         times,
-        sum(map(len, folds.tests)) / n_train,
+        sum(len(split.test) for split in splits) / n_train,
     )
 
 
-def _with_tuner(model: Any) -> Any:
-    inner = layers(model)[-1]
-    if isinstance(inner, ThresholdTunedClassifier) or has_own_threshold(inner):
+def _with_tuner(model: Model) -> Model:
+    layers = Layers.of(model)
+    if (
+        isinstance(layers.inner, ThresholdTunedClassifier)
+        or layers.has_foreign_threshold
+    ):
         return clone(model)
     return ThresholdTunedClassifier(model)
 
 
-def _shared_pos_label(tuners: dict[Any, Any]) -> Any:
+def _shared_pos_label(tuners: dict[Any, Model]) -> Label:
     """Make every model follow the one positive class that any of them names."""
-    inner = {name: layers(tuner)[-1] for name, tuner in tuners.items()}
+    unwrapped = {name: Layers.of(tuner) for name, tuner in tuners.items()}
     named = {
-        k: t.pos_label
-        for k, t in inner.items()
-        if getattr(t, "pos_label", None) is not None
+        name: layers.inner.pos_label
+        for name, layers in unwrapped.items()
+        if getattr(layers.inner, "pos_label", None) is not None
     }
     if len(set(named.values())) > 1:
         raise ValueError(f"The models must agree on pos_label, got {named}.")
     pos_label = next(iter(named.values()), None)
-    for name, tuner in inner.items():
-        if isinstance(tuner, ThresholdTunedClassifier) and not is_frozen(tuners[name]):
-            tuner.pos_label = pos_label
+    for layers in unwrapped.values():
+        if isinstance(layers.inner, ThresholdTunedClassifier) and not layers.frozen:
+            layers.inner.pos_label = pos_label
     return pos_label
 
 
-def _outer_folds(cv: Any, X: Any, target: Target, groups: Any) -> Folds:
+def _outer_splits(cv: CV, rows: TrainingRows) -> list[Split]:
     if isinstance(cv, str):
         raise ValueError(f"cv must give outer folds, so it cannot be {cv!r}.")
     check_cv_kind(cv)
-    folds = make_folds(cv, X, target, groups=groups)
-    if len(folds.tests) < 2:
+    splits = make_folds(cv, rows).splits
+    if len(splits) < 2:
         raise ValueError("cv must give at least two folds, to measure their spread.")
-    return folds
+    return splits
 
 
-def _fit_and_score(
-    name: Any,
-    model: Any,
-    scorer: Scorer,
-    X: Any,
-    target: Target,
-    groups: Any,
-    train: Any,
-    test: Any,
-    fold: int,
+class _Place(NamedTuple):
+    model: Any
+    fold: int
+
+
+def _judge(
+    model: Model, rows: TrainingRows, split: Split, scorer: Scorer, place: _Place
 ) -> tuple[list[float], Any, float]:
+    """Return one model's scores, its threshold and its seconds to fit, on one fold."""
     try:
-        model = clone(model)
-        trained = not any(map(is_frozen, layers(layers(model)[-1].estimator)))
-        columns = train if trained and get_tags(model).input_tags.pairwise else None
-        params = {} if groups is None else _group_params(model, groups[train])
+        rows = replace(rows, fit_params=group_params(model, rows.groups))
         started = time.perf_counter()
-        model.fit(take_rows(X, train, columns), target.values(train), **params)
+        model, columns = fit_fold(model, rows, split.train_positions(rows))
         seconds = time.perf_counter() - started
-        scores = scorer(model, take_rows(X, test, columns), target.values(test))
+        unseen = rows.take(split.test, columns)
+        scores = scorer(model, unseen.X, unseen.target.values())
     except Exception as error:
         raise ValueError(
-            f"Model {name!r} failed on fold {fold}: {type(error).__name__}: {error}"
+            f"Model {place.model!r} failed on fold {place.fold}: "
+            f"{type(error).__name__}: {error}"
         ) from error
     values = list(scores.values()) if isinstance(scores, dict) else [scores]
     for metric, value in zip(scorer.metrics, values, strict=True):
         if np.isnan(value):
             raise ValueError(
-                f"{as_score(metric).name} is undefined for model {name!r} on fold "
-                f"{fold}, as when its test rows lack a class; use stratified folds."
+                f"{as_score(metric).name} is undefined for model {place.model!r} on "
+                f"fold {place.fold}, as when its test rows lack a class; use "
+                "stratified folds."
             )
-    return values, threshold_of(model), seconds
-
-
-def _group_params(model: Any, groups: Any) -> dict[str, Any]:
-    """Name ``groups`` so that they reach the tuner's own folds."""
-    if has_own_threshold(layers(model)[-1]):
-        return {}
-    if routing_is_on():
-        return {"groups": groups}
-    if any(map(is_search, layers(model))):
-        raise ValueError(
-            "A search passes groups on to the tuner inside it only with metadata "
-            "routing; call sklearn.set_config(enable_metadata_routing=True)."
-        )
-    return {f"{param_prefix(layers(model))}groups": groups}
+    return values, Layers.of(model).threshold, seconds

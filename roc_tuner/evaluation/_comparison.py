@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtr
 
 from .._public import ReadOnlyArrays, public
-from .._tables import Rows, Tabular
+from .._tables import Table, Tabular
 from ..curve import Floats
 from ..inference import standardise
 
@@ -92,15 +92,8 @@ class Comparison(Tabular, ReadOnlyArrays):
         """
         a, b = np.triu_indices(len(self.names), 1)
         names = self._name_column()
-        test = self._test(self._position(metric))
+        test = self._test(metric_position(self, metric))
         return {"model_a": names[a], "model_b": names[b], **test}
-
-    def _position(self, metric: str | None) -> int:
-        if metric is not None and metric not in self.metrics:
-            raise ValueError(
-                f"metric must be one of those compared, {self.metrics}, got {metric!r}."
-            )
-        return 0 if metric is None else self.metrics.index(metric)
 
     def _name_column(self) -> NDArray[Any]:
         if all(isinstance(name, str) for name in self.names):
@@ -129,7 +122,7 @@ class Comparison(Tabular, ReadOnlyArrays):
             "unadjusted_pvalue": pvalues,
         }
 
-    def _blocks(self) -> list[str | Rows]:
+    def _blocks(self) -> list[str | Table]:
         table = self.table()
         shown = [*self.metrics, *(["threshold"] * ("threshold" in table))]
 
@@ -152,6 +145,15 @@ class Comparison(Tabular, ReadOnlyArrays):
             verdict += " Every other model is worse at the 5% level."
         title = f"Mean ± standard deviation over {self.scores.shape[2]} folds"
         return [title, [["model", *shown, "fit time"], *rows], verdict]
+
+
+def metric_position(result: Comparison, metric: str | None) -> int:
+    """Find one of the compared metrics; None stands for the first."""
+    if metric is not None and metric not in result.metrics:
+        raise ValueError(
+            f"metric must be one of those compared, {result.metrics}, got {metric!r}."
+        )
+    return 0 if metric is None else result.metrics.index(metric)
 
 
 def _holm(pvalues: Floats) -> Floats:

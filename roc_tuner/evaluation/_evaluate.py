@@ -7,25 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._public import per_task
+from .._types import Features, Label, Labels, Model
 from ..curve import OperatingPoint, RocCurve, build_curve, cut_of, point_at
-from ..estimator import (
-    HeldOut,
-    describe_task,
-    one_or_all,
-    own_points,
-    predict_held_out,
-    threshold_of,
-)
+from ..estimator import HeldOut, predict_held_out
+from ..models import Layers
 from ._report import Report
 
 
 def evaluate(
-    estimator: Any,
-    X: Any,
-    y: Any,
+    estimator: Model,
+    X: Features,
+    y: Labels,
     *,
     sample_weight: ArrayLike | None = None,
-    pos_label: object = None,
+    pos_label: Label = None,
 ) -> Report:
     """Report on any fitted classifier, tuned or not, on rows that it has not seen.
 
@@ -56,29 +52,30 @@ def evaluate(
     held_out = predict_held_out(estimator, X, y, sample_weight, pos_label)
     target = held_out.target
     assert held_out.scores is not None
-    tuned, threshold = own_points(estimator), threshold_of(estimator)
+    layers = Layers.of(estimator)
+    tuned = per_task(layers.inner.operating_point_) if layers.decision_rule else ()
     curves, points = [], []
-    for task, name in enumerate(target.names):
+    for task, scale in enumerate(held_out.scores.scales):
         rows, labels = held_out.rows(task), target.labels(task)
         if rows.positive.all() or not rows.positive.any():
             raise ValueError(
-                f"{describe_task(target.kind, name)}The rows hold only one class, "
+                f"{target.prefix(task)}The rows hold only one class, "
                 f"{labels[int(rows.positive[0])]!r}; a report needs two."
             )
-        curves.append(build_curve(rows, labels, held_out.scores[task].scale))
+        curves.append(build_curve(rows, labels, scale))
         counts = {k: held_out.total(cell) for k, cell in held_out.cells(task).items()}
         likely = []
-        if target.kind != "multiclass":
+        if not target.classes_compete:
             own = tuned[task] if tuned else None
-            likely = _likely_points(curves[-1], own, threshold)
+            likely = _likely_points(curves[-1], own, layers.threshold)
         points.append(_own_point(curves[-1], counts, likely))
 
-    if target.kind == "multiclass":
+    if target.classes_compete:
         matrix = _class_by_class(held_out)
     else:
-        matrix = one_or_all([point.confusion_matrix for point in points], np.array)
-    names = target.labels(0) if target.kind == "binary" else target.names
-    return Report(one_or_all(curves, tuple), one_or_all(points, tuple), matrix, names)
+        matrix = target.show([point.confusion_matrix for point in points], np.array)
+    names = target.names if len(curves) > 1 else target.labels(0)
+    return Report(target.show(curves), target.show(points), matrix, names)
 
 
 def _likely_points(

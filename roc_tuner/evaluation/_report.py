@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._public import ReadOnlyArrays, public
-from .._tables import Rows, Tabular, format_count
+from .._public import ReadOnlyArrays, per_task, public
+from .._tables import Table, Tabular, format_count
 from ..curve import (
     METRICS,
     RANKING_METRICS,
@@ -16,10 +16,10 @@ from ..curve import (
     Metric,
     OperatingPoint,
     RocCurve,
-    confusion_rows,
+    confusion_table,
+    describe_cut,
 )
-from ..estimator import one_or_all, per_task
-from ..inference import auc_interval, obstacle, wilson_interval
+from ..inference import auc_interval, why_no_interval, wilson_interval
 
 _LEVEL = 0.95
 _SHOWN = RANKING_METRICS | METRICS
@@ -60,12 +60,22 @@ class Report(Tabular, ReadOnlyArrays):
     @property
     def auc(self) -> Any:
         """The area under the curve, or an array of them."""
-        return one_or_all([curve.auc for curve in per_task(self.roc_curve)], np.array)
+        curves = self.roc_curve
+        return (
+            np.array([c.auc for c in curves])
+            if isinstance(curves, tuple)
+            else curves.auc
+        )
 
     @property
     def auc_interval(self) -> Any:
         """The AUC's adjusted 95% `Interval`, or a tuple of them."""
-        return one_or_all(list(map(auc_interval, per_task(self.roc_curve))), tuple)
+        curves = self.roc_curve
+        return (
+            tuple(map(auc_interval, curves))
+            if isinstance(curves, tuple)
+            else auc_interval(curves)
+        )
 
     def table(self) -> dict[str, NDArray[Any]]:
         """Return ``metric``, ``value``, ``low`` and ``high`` as ``DataFrame`` columns.
@@ -94,18 +104,18 @@ class Report(Tabular, ReadOnlyArrays):
             parts.append(average)
         return parts
 
-    def _blocks(self) -> list[str | Rows]:
+    def _blocks(self) -> list[str | Table]:
         curves, parts = per_task(self.roc_curve), self._parts()
         first = curves[0]
         total = format_count(first.n_positive + first.n_negative)
         size = f"{total} rows" if first.weighting == "none" else f"total weight {total}"
-        blocks: list[str | Rows]
+        blocks: list[str | Table]
         if len(curves) == 1:
             cut = self.operating_point
-            at = "" if math.isnan(cut.threshold) else f", {cut._cut_text()}"
+            at = "" if math.isnan(cut.threshold) else f", {describe_cut(cut)}"
             blocks = [
                 f"Held-out report: {size}, positive class {self.labels[1]}{at}",
-                confusion_rows(self.confusion_matrix, self.labels),
+                confusion_table(self.confusion_matrix, self.labels),
                 [
                     ["metric", "value", "95% interval"],
                     *map(_with_interval, _SHOWN, parts[0]),
@@ -114,16 +124,20 @@ class Report(Tabular, ReadOnlyArrays):
         else:
             blocks = [f"Held-out report: {size}; each is judged against the rest"]
             if self.confusion_matrix.ndim == 2:
-                blocks.append(confusion_rows(self.confusion_matrix, self.labels))
+                blocks.append(confusion_table(self.confusion_matrix, self.labels))
             blocks.append(_summary([*map(str, self.labels), _AVERAGE], parts))
-        reasons = (obstacle(c.weighting, c.n_positive, c.n_negative) for c in curves)
+        reasons = (
+            why_no_interval(c.weighting, c.n_positive, c.n_negative) for c in curves
+        )
         return blocks + list(dict.fromkeys(filter(None, reasons)))
 
 
 def _measure(curve: RocCurve, point: OperatingPoint) -> Floats:
     """Return (value, low, high) for each metric."""
     table = np.full((len(_SHOWN), 3), np.nan)
-    has_intervals = not obstacle(curve.weighting, curve.n_positive, curve.n_negative)
+    has_intervals = not why_no_interval(
+        curve.weighting, curve.n_positive, curve.n_negative
+    )
     for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
         line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
         cells = metric.share.whole if metric.share else ()
@@ -141,7 +155,7 @@ def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
     return [name, f"{value:.4f}", "" if np.isnan(low) else f"{low:.4f} to {high:.4f}"]
 
 
-def _summary(names: list[str], parts: list[NDArray[Any]]) -> Rows:
+def _summary(names: list[str], parts: list[NDArray[Any]]) -> Table:
     shown = ["tpr", "fpr", "precision", "f1"]
     return [
         ["", "auc", "95% interval", *shown],

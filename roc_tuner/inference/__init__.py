@@ -3,7 +3,7 @@
 from ._auc_interval import auc_interval
 from ._band import RocBand, roc_band
 from ._compare_auc import AucComparison, compare_auc, standardise
-from ._interval import Interval, obstacle, wilson_interval
+from ._interval import Interval, why_no_interval, wilson_interval
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
@@ -14,8 +14,8 @@ __all__ = [
     "auc_interval",
     "bootstrap_threshold",
     "compare_auc",
-    "obstacle",
     "roc_band",
     "standardise",
+    "why_no_interval",
     "wilson_interval",
 ]

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._types import Seed
 from ..curve import RocCurve, area_under, check_level
 from ._interval import (
     Interval,
@@ -22,7 +23,7 @@ def auc_interval(
     confidence_level: float = 0.95,
     method: Literal["adjusted", "wald", "bootstrap"] = "adjusted",
     n_resamples: int = 2000,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> Interval:
     """Bound the AUC that a curve's scores have in the population.
 
@@ -98,6 +99,6 @@ def _effective_size(auc: float, variances: Any, sizes: Any) -> float:
     return float(max(1 / (relative / sizes).sum(), sizes.min()))
 
 
-def _bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Any) -> Any:
+def _bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Seed) -> Any:
     blocks = resample(*turning_points(curve), n_resamples, random_state)
     return np.concatenate([area_under(tp, fp) for tp, fp in blocks])

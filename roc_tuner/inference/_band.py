@@ -1,13 +1,12 @@
 """A pointwise confidence band around the ROC curve."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._public import ReadOnlyArrays, public
-from ..curve import Floats, RocCurve, check_level
+from .._types import Seed
+from ..curve import Column, Floats, RocCurve, check_level
 from ._interval import check_countable, percentile_bounds
 from ._resampling import resample, turning_points
 
@@ -44,7 +43,7 @@ def roc_band(
     *,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> RocBand:
     """Bound the TPR at each FPR, by percentiles of stratified bootstrap curves.
 
@@ -85,7 +84,7 @@ def roc_band(
     return RocBand(grid / _STEPS, low, high, level)
 
 
-def _height_at(wanted: Floats, tp: NDArray[Any], fp: NDArray[Any]) -> Floats:
+def _height_at(wanted: Floats, tp: Column, fp: Column) -> Floats:
     """Read TP off a curve at given FP; on a vertical stretch, at its top."""
     left = fp.searchsorted(wanted.astype(np.int64), side="right") - 1
     right = np.minimum(left + 1, len(fp) - 1)

@@ -10,13 +10,14 @@ from scipy.special import ndtr
 
 from .._public import public
 from ..curve import (
+    Mask,
     check_binary_labels,
     check_level,
     check_numbers,
     running_total,
     sort_order,
 )
-from ._interval import Interval, critical_value, obstacle
+from ._interval import Interval, critical_value, why_no_interval
 
 
 @public
@@ -89,7 +90,7 @@ def compare_auc(
     a = check_numbers(score_a, "score_a", len(positive))
     b = check_numbers(score_b, "score_b", len(positive))
     positives, negatives = positive.nonzero()[0], (~positive).nonzero()[0]
-    if reason := obstacle("none", len(positives), len(negatives)):
+    if reason := why_no_interval("none", len(positives), len(negatives)):
         raise ValueError(reason)
 
     beaten_a, beaten_b = _twice_beaten(positive, a), _twice_beaten(positive, b)
@@ -122,7 +123,7 @@ def standardise(difference: Any, error: Any) -> Any:
     return np.where(difference == 0, 0.0, np.divide(difference, error))
 
 
-def _twice_beaten(positive: NDArray[np.bool_], scores: NDArray[Any]) -> NDArray[Any]:
+def _twice_beaten(positive: Mask, scores: NDArray[Any]) -> NDArray[Any]:
     """Count, for each row, twice the other class's rows below it plus those it ties."""
     order, tied = sort_order(scores)
     labels = positive.take(order)

@@ -58,7 +58,9 @@ def percentile_interval(estimate: float, resampled: Any, level: float) -> Interv
     return Interval(estimate, low, high, level)
 
 
-def obstacle(weighting: Weighting, n_positive: float, n_negative: float) -> str | None:
+def why_no_interval(
+    weighting: Weighting, n_positive: float, n_negative: float
+) -> str | None:
     """Say why counts can have no interval, if they cannot."""
     if weighting == "fractional":
         return (
@@ -83,5 +85,5 @@ def obstacle(weighting: Weighting, n_positive: float, n_negative: float) -> str 
 def check_countable(curve: RocCurve) -> None:
     """Refuse a curve whose counts are not a sample of rows."""
     check_curve(curve)
-    if reason := obstacle(curve.weighting, curve.n_positive, curve.n_negative):
+    if reason := why_no_interval(curve.weighting, curve.n_positive, curve.n_negative):
         raise ValueError(reason)

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._types import Seed
 from ..curve import RocCurve, blocks
 
-Counts = NDArray[np.int64]
+WholeCounts = NDArray[np.int64]
 # Drawing a step's count at once costs as much as drawing this many rows one by one.
 _ROWS_PER_STEP = 16
 _BLOCK = 2**15
 
 
-def turning_points(curve: RocCurve) -> tuple[Counts, Counts]:
+def turning_points(curve: RocCurve) -> tuple[WholeCounts, WholeCounts]:
     """Return TP and FP without the points that lie inside a run of one class."""
     tp, fp = curve.tp, curve.fp
     turns = np.ones(len(tp), dtype=np.bool_)
@@ -24,8 +24,8 @@ def turning_points(curve: RocCurve) -> tuple[Counts, Counts]:
 
 
 def resample(
-    tp: Counts, fp: Counts, n_resamples: int, random_state: Any
-) -> Iterator[tuple[Counts, Counts]]:
+    tp: WholeCounts, fp: WholeCounts, n_resamples: int, random_state: Seed
+) -> Iterator[tuple[WholeCounts, WholeCounts]]:
     """Yield cache-sized blocks of resampled TP and FP, each (resamples, points)."""
     if not isinstance(n_resamples, Integral) or n_resamples < 2:
         raise ValueError(
@@ -41,7 +41,7 @@ def resample(
         yield _redraw(tp, size, rng), _redraw(fp, size, rng)
 
 
-def _redraw(column: Counts, size: int, rng: np.random.Generator) -> Counts:
+def _redraw(column: WholeCounts, size: int, rng: np.random.Generator) -> WholeCounts:
     """Draw one class's rows with replacement; count those at or above each cut."""
     n_rows = int(column[-1])
     if n_rows > _ROWS_PER_STEP * len(column):

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._public import public
+from .._types import Seed
 from ..curve import Metric, OperatingPoint, RocCurve, check_level, cut_of, point_at
 from ..selection import Criterion, InfeasibleConstraintError, Rule
 from ._interval import Interval, check_countable, percentile_interval
-from ._resampling import Counts, resample
+from ._resampling import WholeCounts, resample
 
 
 @public
@@ -57,7 +58,7 @@ def bootstrap_threshold(
     smooth: bool = False,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
-    random_state: Any = None,
+    random_state: Seed = None,
 ) -> ThresholdBootstrap:
     """Repeat the choice of threshold on stratified resamples of the curve's rows.
 
@@ -121,7 +122,7 @@ def bootstrap_threshold(
     )
 
 
-def _curve_of(curve: RocCurve, tp: Counts, fp: Counts) -> RocCurve:
+def _curve_of(curve: RocCurve, tp: WholeCounts, fp: WholeCounts) -> RocCurve:
     """Return a resample's curve, without the scores that it did not draw."""
     n_called = tp + fp
     drawn = np.r_[True, n_called[1:] > n_called[:-1]].nonzero()[0]
@@ -130,7 +131,7 @@ def _curve_of(curve: RocCurve, tp: Counts, fp: Counts) -> RocCurve:
     return replace(curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below)
 
 
-def _left_out(steps: Counts, drawn: Counts) -> Any:
+def _left_out(steps: WholeCounts, drawn: WholeCounts) -> Any:
     """Count one class's rows at each score that were never drawn.
 
     Among tied rows only the number of draws is known, so this is the expected count.

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from ..evaluation import Comparison
+from ..evaluation import Comparison, metric_position
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
 
 
@@ -36,7 +36,7 @@ def comparison(
         raise TypeError(
             f"Expected the result of compare_models, got a {type(result).__name__}."
         )
-    position = result._position(metric)
+    position = metric_position(result, metric)
     name, table, tied = result.metrics[position], result.table(), result.tied_with_best
     ax = get_axes(ax, height=1.6 + 0.45 * len(result.names))
     key = {}

@@ -7,17 +7,18 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._tables import format_count
+from .._types import Label
 from ..curve import OperatingPoint
 from ..evaluation import Report
 from ._style import AS_TYPED, get_axes, threshold_text
-from ._views import views_of
+from ._views import Source, views_of
 
 
 def confusion(
-    source: Any,
+    source: Source,
     *,
     ax: Axes | None = None,
-    label: Any = None,
+    label: Label = None,
     point: OperatingPoint | None = None,
 ) -> Axes:
     """Draw the counts, each shaded by its share of the true class.

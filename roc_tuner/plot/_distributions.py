@@ -7,18 +7,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from .._tables import format_count
+from .._types import Label
 from ..curve import OperatingPoint, positions_at
 from ._metrics import draw_cut
 from ._score_axis import ScoreAxis
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
-from ._views import View, views_of
+from ._views import Source, View, views_of
 
 
 def distributions(
-    source: Any,
+    source: Source,
     *,
     ax: Axes | None = None,
-    label: Any = None,
+    label: Label = None,
     point: OperatingPoint | None = None,
 ) -> Axes:
     """Draw the positives' scores upwards and the negatives' downwards.

@@ -8,21 +8,22 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from .._types import Label
 from ..curve import OperatingPoint, get_metric
 from ..selection import four_counts
 from ._score_axis import ScoreAxis
 from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
-from ._views import View, views_of
+from ._views import Source, View, views_of
 
 
 def metrics(
-    source: Any,
+    source: Source,
     metrics: str | Sequence[str] | None = None,
     *,
     ax: Axes | None = None,
     at_least: Mapping[str, float] | None = None,
     at_most: Mapping[str, float] | None = None,
-    label: Any = None,
+    label: Label = None,
     point: OperatingPoint | None = None,
 ) -> Axes:
     """Draw metrics against the threshold, and shade what the constraints rule out.

@@ -6,10 +6,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from .._types import Label
 from ..curve import OperatingPoint
 from ..inference import roc_band
 from ._style import AS_TYPED, GREY, add_legend, get_axes, series_style, threshold_text
-from ._views import View, views_of
+from ._views import Source, View, views_of
 
 _CHOSEN: dict[str, Any] = {"marker": "o", "markersize": 8, "linestyle": "none"}
 _HALF: dict[str, Any] = {
@@ -21,11 +22,11 @@ _HALF: dict[str, Any] = {
 
 
 def roc(
-    source: Any,
+    source: Source,
     *,
     ax: Axes | None = None,
     band: bool = False,
-    label: Any = None,
+    label: Label = None,
     point: OperatingPoint | None = None,
 ) -> Axes:
     """Draw ROC curves, each with its chosen point and the point at probability 0.5.

@@ -10,11 +10,12 @@ from matplotlib.animation import FuncAnimation
 from matplotlib.axes import Axes
 
 from .._tables import format_count
+from .._types import Label
 from ..curve import cut_of, point_at, positions_at
 from ._roc import draw_frame
 from ._score_axis import ScoreAxis, class_quantiles
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, threshold_text
-from ._views import View, views_of
+from ._views import Source, View, views_of
 
 _MOST_DOTS = 300
 
@@ -27,7 +28,7 @@ class _Sweep(FuncAnimation):
         return html
 
 
-def sweep(source: Any, *, n_frames: int = 60, label: Any = None) -> FuncAnimation:
+def sweep(source: Source, *, n_frames: int = 60, label: Label = None) -> FuncAnimation:
     """Move the threshold from the highest score to the lowest, tracing the ROC curve.
 
     A class of more than 300 rows is shown by 300 dots at its quantiles; the counts are

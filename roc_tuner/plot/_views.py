@@ -2,25 +2,30 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._public import per_task
+from .._types import Label
 from ..curve import (
     OperatingPoint,
+    Positions,
     RocCurve,
     cut_of,
     point_at,
     positions_at,
     spread_positions,
 )
-from ..estimator import ThresholdTunedClassifier, layers, per_task
+from ..estimator import ThresholdTunedClassifier, curves_of, rule_of
 from ..evaluation import Report
+from ..models import Layers
 from ..selection import Rule
 
 # Between kept points, neither rate moves by more than a fraction of a pixel.
 _MOST_POINTS = 8000
+# A fitted classifier, maybe inside wrappers, a Report or a RocCurve.
+Source: TypeAlias = Any
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class View:
             return bool(curve.cuts[-1] >= 0 and curve.cuts[1] <= 1)
         return curve.scale != "decision_function"
 
-    def thinned(self, *also: Any) -> NDArray[np.intp]:
+    def thinned(self, *also: Any) -> Positions:
         """Return enough positions to draw the curve, with the chosen point's."""
         curve = self.curve
         if len(curve.cuts) <= _MOST_POINTS:
@@ -62,8 +67,8 @@ class View:
 
 
 def views_of(
-    source: Any,
-    label: Any = None,
+    source: Source,
+    label: Label = None,
     point: OperatingPoint | None = None,
     bounds: tuple[Any, Any] = (None, None),
 ) -> list[View]:
@@ -73,10 +78,10 @@ def views_of(
         raise TypeError(
             f"point must be an OperatingPoint, such as curve.at(0.5), got {point!r}."
         )
-    tuner = layers(source)[-1]
+    tuner = Layers.of(source).inner
     if isinstance(tuner, ThresholdTunedClassifier):
-        curves, points = tuner._curves("A picture"), per_task(tuner.operating_point_)
-        rule = rule if rule.constraints else Rule.check(*tuner._fitted_rule)
+        curves, points = curves_of(tuner, "A picture"), per_task(tuner.operating_point_)
+        rule = rule if rule.constraints else rule_of(tuner)
     elif isinstance(source, Report):
         curves, points = per_task(source.roc_curve), per_task(source.operating_point)
     elif isinstance(source, RocCurve):

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Formula, Metric, blocks
+from ..curve import Column, Formula, Metric, Positions, blocks
 
 # Values this close, relative to their size, differ only by rounding.
 ROUNDING = 1e-12
-Points = slice | NDArray[np.intp]
+Points = slice | Positions
 
 
 def rounding_of(metric: Metric, value: float) -> float:
@@ -19,7 +19,7 @@ def rounding_of(metric: Metric, value: float) -> float:
 
 
 def four_counts(
-    tp: NDArray[Any], fp: NDArray[Any], points: Points = slice(None)
+    tp: Column, fp: Column, points: Points = slice(None)
 ) -> tuple[NDArray[Any], ...]:
     """Return float ``(tp, fp, tn, fn)`` from two columns that end at their totals."""
     return _completed(tp[points], fp[points], tp[-1], fp[-1])
@@ -31,7 +31,7 @@ def _completed(tp: Any, fp: Any, n_positive: Any, n_negative: Any) -> tuple[Any,
 
 
 def over_points(
-    formula: Formula, tp: NDArray[Any], fp: NDArray[Any], points: Points = slice(None)
+    formula: Formula, tp: Column, fp: Column, points: Points = slice(None)
 ) -> NDArray[Any]:
     """Apply an elementwise formula at some points, without long temporaries."""
     true, false = tp[points], fp[points]

@@ -6,10 +6,9 @@ from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._public import public
-from ..curve import Metric, RocCurve, get_metric
+from ..curve import Column, Mask, Metric, RocCurve, get_metric
 from ._blocks import ROUNDING, Points, over_points
 
 
@@ -37,7 +36,7 @@ class Constraint:
     bound: float
     is_floor: bool
 
-    def holds(self, *counts: Any) -> NDArray[np.bool_]:
+    def holds(self, *counts: Any) -> Mask:
         """Say where the bound is met, up to rounding. NaN never meets it."""
         values, slack = self.metric.of_counts(*counts), ROUNDING * abs(self.bound)
         if self.is_floor:
@@ -75,14 +74,14 @@ def check_constraints(at_least: object, at_most: object) -> tuple[Constraint, ..
 
 
 def meets(
-    tp: NDArray[Any],
-    fp: NDArray[Any],
+    tp: Column,
+    fp: Column,
     constraints: tuple[Constraint, ...],
     points: Points = slice(None),
-) -> NDArray[np.bool_]:
+) -> Mask:
     """Mark which of some points meet every constraint."""
 
-    def all_hold(*counts: Any) -> NDArray[np.bool_]:
+    def all_hold(*counts: Any) -> Mask:
         held = np.ones(len(counts[0]), dtype=np.bool_)
         for constraint in constraints:
             held &= constraint.holds(*counts)

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..curve import (
     Column,
     Floats,
+    Mask,
     Metric,
     OperatingPoint,
     RocCurve,
@@ -38,6 +38,7 @@ class Rule:
         criterion: Criterion,
         at_least: Mapping[str, float] | None = None,
         at_most: Mapping[str, float] | None = None,
+        *,
         confidence_level: float | None = None,
         smooth: bool = False,
     ) -> "Rule":
@@ -55,7 +56,7 @@ class Rule:
         """Return what a point of this curve must meet to be chosen."""
         return self.guarantee.margins(curve) if self.guarantee else self.constraints
 
-    def allows(self, curve: RocCurve) -> NDArray[np.bool_] | None:
+    def allows(self, curve: RocCurve) -> Mask | None:
         """Mark the points that may be chosen; None if nothing is constrained."""
         bounds = self.bounds(curve)
         return meets(curve.tp, curve.fp, bounds) if bounds else None
@@ -164,5 +165,7 @@ def select_threshold(
     1.5
     """
     check_curve(curve)
-    rule = Rule.check(criterion, at_least, at_most, confidence_level, smooth)
+    rule = Rule.check(
+        criterion, at_least, at_most, confidence_level=confidence_level, smooth=smooth
+    )
     return point_at(curve, rule.choose(curve))

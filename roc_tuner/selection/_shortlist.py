@@ -7,9 +7,8 @@ stretch of the curve it stays between its values at the corners of the stretch's
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..curve import Metric, RocCurve
+from ..curve import Column, Metric, Positions, RocCurve
 from ._blocks import rounding_of
 from ._constraints import Constraint, meets
 from ._criteria import merit
@@ -23,9 +22,9 @@ def shortlist(
     metric: Metric,
     bounds: tuple[Constraint, ...],
     curve: RocCurve,
-    tp: NDArray[Any],
-    fp: NDArray[Any],
-) -> NDArray[np.intp]:
+    tp: Column,
+    fp: Column,
+) -> Positions:
     """Return points among which are all the best allowed ones."""
     n_points = len(tp)
     if n_points < _LONG or not metric.monotone:

@@ -1,4 +1,4 @@
-"""A kernel-smoothed curve that depends on the scores' ranks alone.
+"""A smoothed curve that depends on the scores' ranks alone.
 
 The chance of being positive is fitted along the normal scores of the ranks by local
 quadratic logistic regression, and summed back into counts. Blurring each class by
@@ -6,13 +6,10 @@ itself would be simpler, but it smears the step between nearly separated classes
 a local logistic fit can follow.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, ndtr, ndtri
 
-from ..curve import Floats, Metric, RocCurve
+from ..curve import Column, Floats, Metric, Positions, RocCurve
 from ._criteria import merit
 
 # In spreads of the classes' overlap. Chosen by simulation; see benchmarks/smoothing.py.
@@ -27,7 +24,7 @@ _RIDGE = 0.01
 _NOISE = 1.5
 
 
-def unbeaten(curve: RocCurve, points: NDArray[np.intp]) -> NDArray[np.intp]:
+def unbeaten(curve: RocCurve, points: Positions) -> Positions:
     """Keep the points that none of them beats on one rate and ties on the other."""
     tp, fp = curve.tp[points], curve.fp[points]
     is_corner = np.ones(len(tp), dtype=np.bool_)
@@ -39,9 +36,9 @@ def unbeaten(curve: RocCurve, points: NDArray[np.intp]) -> NDArray[np.intp]:
 def smoothed_merit(
     metric: Metric,
     curve: RocCurve,
-    tp: NDArray[Any],
-    fp: NDArray[Any],
-    points: NDArray[np.intp],
+    tp: Column,
+    fp: Column,
+    points: Positions,
 ) -> Floats:
     """Evaluate a criterion on the smoothed columns; NaN at a plainly worse point."""
     points = np.append(points, len(tp) - 1)  # The totals, which `merit` needs last.
@@ -49,7 +46,7 @@ def smoothed_merit(
     values = merit(metric, *_smooth_columns(curve, tp, fp, points))[:-1]
     best = np.nan_to_num(real, nan=-np.inf).argmax()
 
-    def moved_by_noise(column: NDArray[Any], counts: NDArray[Any], sign: int) -> Floats:
+    def moved_by_noise(column: Column, counts: Column, sign: int) -> Floats:
         per_row = column[-1] / _sample_size(curve, counts)
         own = column[points[:-1]]
         noise = np.sqrt(np.abs(own - own[best])) * np.sqrt(per_row)
@@ -63,7 +60,7 @@ def smoothed_merit(
 
 
 def _smooth_columns(
-    curve: RocCurve, tp: NDArray[Any], fp: NDArray[Any], points: NDArray[np.intp]
+    curve: RocCurve, tp: Column, fp: Column, points: Positions
 ) -> tuple[Floats, Floats]:
     """Smooth two cumulative columns, and return them at ``points``."""
     corners = unbeaten(curve, np.arange(len(tp)))
@@ -99,7 +96,7 @@ def _smooth_columns(
     return running(expit(log_odds), tp[-1]), running(expit(-log_odds), fp[-1])
 
 
-def _sample_size(curve: RocCurve, counts: NDArray[Any]) -> float:
+def _sample_size(curve: RocCurve, counts: Column) -> float:
     """Count one class's rows; under weights of no fixed scale, its distinct scores."""
     if curve.weighting == "fractional":
         return float(np.count_nonzero(counts[1:] > counts[:-1]))

@@ -7,7 +7,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 
 from roc_tuner import ThresholdTunedClassifier
-from roc_tuner.estimator._stratified import stratified_tests
+from roc_tuner.crossval._stratified import stratified_tests
 
 from ..oracles import assert_same_curve, blobs
 from .models import SlowNB

@@ -19,7 +19,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier, scorer
-from roc_tuner.estimator._log_odds import against_the_rest
+from roc_tuner.tasks import against_the_rest
 
 from ..oracles import assert_same_curve
 

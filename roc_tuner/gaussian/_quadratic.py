@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.naive_bayes import GaussianNB
 
-from ..curve import Floats
-from ._blocks import blame_input, centred_blocks
-from ._log_odds import against_the_rest
+from ..curve import Floats, Positions
+from ..tasks import against_the_rest
+from ._blocks import centred_blocks, check_finite_input
 
 # Expanding a square costs about this many ulps; past it, the term is kept whole.
 _MAX_CANCELLATION = 1e4
@@ -25,6 +26,30 @@ class Quadratic(NamedTuple):
     offset: Floats
     # Terms that were not expanded: (row, columns, their shifts, their precisions).
     whole_terms: list[tuple[int, Any, Floats, Floats]]
+
+    @staticmethod
+    def of(model: GaussianNB) -> "Quadratic":
+        """Prepare one fitted model."""
+        fitted = model.theta_, model.var_, model.class_prior_
+        return expand(*(np.array(a, np.float64)[np.newaxis] for a in fitted))[0]
+
+    @np.errstate(all="ignore")
+    def log_odds(self, X: NDArray[Any], positions: Positions | None = None) -> Floats:
+        """Score rows: (1, rows) for the second of two classes, else (classes, rows)."""
+        log_odds = np.empty(
+            (len(self.offset), len(X if positions is None else positions))
+        )
+        for where, block in centred_blocks(X, positions, self.centre, padded=True):
+            joint = self.linear.dot(block.T)
+            for row, columns, shift, precision in self.whole_terms:
+                joint[row] -= (block[:, columns] - shift) ** 2 @ precision
+            block *= block
+            joint += self.square.dot(block.T)
+            joint += self.offset
+            joint = joint[:, : where.stop - where.start]
+            log_odds[:, where] = joint if len(joint) == 1 else against_the_rest(joint)
+        check_finite_input(log_odds, X)
+        return log_odds
 
 
 @np.errstate(all="ignore")
@@ -53,22 +78,3 @@ def expand(mean: Floats, variance: Floats, prior: Floats) -> list[Quadratic]:
     else:
         terms = [term[:, 1:] - term[:, :1] for term in terms]
     return list(map(Quadratic, centre, *terms, whole_terms))
-
-
-@np.errstate(all="ignore")
-def gaussian_log_odds(
-    model: Quadratic, X: NDArray[Any], rows: NDArray[Any] | None = None
-) -> Floats:
-    """Score rows: (1, rows) for the second of two classes, else (classes, rows)."""
-    log_odds = np.empty((len(model.offset), len(X if rows is None else rows)))
-    for where, block in centred_blocks(X, rows, model.centre, padded=True):
-        joint = model.linear.dot(block.T)
-        for row, columns, shift, precision in model.whole_terms:
-            joint[row] -= (block[:, columns] - shift) ** 2 @ precision
-        block *= block
-        joint += model.square.dot(block.T)
-        joint += model.offset
-        joint = joint[:, : where.stop - where.start]
-        log_odds[:, where] = joint if len(joint) == 1 else against_the_rest(joint)
-    blame_input(log_odds, X)
-    return log_odds

@@ -1,18 +1,20 @@
 """Getting weights, groups and other fit parameters to the model and the splitter."""
 
 from inspect import Parameter, signature
-from typing import Any
 
+from numpy.typing import ArrayLike
 from sklearn import get_config
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
     MethodMapping,
+    get_routing_for_object,
     process_routing,
 )
 
+from .._types import CV, Model, Params
 from ..curve import Floats
-from ._wrappers import is_frozen, is_search, layers, param_prefix, refuse_samplers
+from ._layers import Layers, is_search
 
 
 def routing_is_on() -> bool:
@@ -26,10 +28,10 @@ def default_model() -> GaussianNB:
     return model.set_fit_request(sample_weight=True) if routing_is_on() else model
 
 
-def make_router(tuner: Any, model: Any) -> MetadataRouter:
+def make_router(tuner: Model, model: Model) -> MetadataRouter:
     """Describe who takes what: the tuner itself, its model and its splitter."""
     router = MetadataRouter(owner=type(tuner).__name__).add_self_request(tuner)
-    if not is_frozen(model):
+    if not Layers.of(model).frozen:
         to_fit = MethodMapping().add(caller="fit", callee="fit")
         router.add(estimator=model, method_mapping=to_fit)
     to_split = MethodMapping().add(caller="fit", callee="split")
@@ -37,13 +39,18 @@ def make_router(tuner: Any, model: Any) -> MetadataRouter:
 
 
 def route(
-    tuner: Any, model: Any, weights: Floats | None, groups: Any, params: dict[str, Any]
-) -> tuple[dict[str, Any], dict[str, Any] | None]:
+    tuner: Model,
+    model: Model,
+    weights: Floats | None,
+    groups: ArrayLike | None,
+    params: Params,
+) -> tuple[Params, Params | None]:
     """Return the model's fit parameters, and the splitter's if routing decides them."""
-    frozen, chain = is_frozen(model), layers(model)
-    takes_weights = weights is not None and not any(map(is_frozen, chain))
+    layers = Layers.of(model)
+    frozen = layers.frozen
+    takes_weights = weights is not None and not layers.inner_is_frozen
     if weights is not None and not frozen:
-        refuse_samplers(model, "sample_weight")
+        layers.refuse_samplers("sample_weight")
     if routing_is_on():
         named = {"sample_weight": weights, "groups": groups}
         given = params | {k: v for k, v in named.items() if v is not None}
@@ -52,7 +59,7 @@ def route(
         routed = process_routing(tuner, "fit", **given)
         to_model = {} if frozen else dict(routed["estimator"]["fit"])
         if takes_weights and "sample_weight" not in to_model:
-            _check_takes_weights(chain[-1])
+            _check_takes_weights(layers.inner)
         return to_model, dict(routed["splitter"]["split"]) or None
     if frozen:
         if params:
@@ -61,23 +68,39 @@ def route(
             )
         return {}, None
 
-    added = {}
+    added: Params = {}
     if takes_weights:
-        _check_takes_weights(chain[-1])
-        added[f"{param_prefix(chain)}sample_weight"] = weights
-    for depth, layer in enumerate(chain):
-        if (
-            groups is not None
-            and is_search(layer)
-            and "Group" in type(layer.cv).__name__
-        ):
-            added[f"{param_prefix(chain[:depth])}groups"] = groups
+        _check_takes_weights(layers.inner)
+        added[f"{layers.prefix}sample_weight"] = weights
+    for depth, layer in enumerate(layers.wrappers):
+        if groups is not None and is_search(layer) and splits_by_groups(layer.cv):
+            added[f"{layers.above(depth).prefix}groups"] = groups
     for name in added.keys() & params.keys():
         raise ValueError(f"{name} is filled in from fit's own argument; leave it out.")
     return params | added, None
 
 
-def _check_takes_weights(inner: Any) -> None:
+def splits_by_groups(cv: CV) -> bool:
+    """Say whether a splitter asks for ``groups``."""
+    return bool(get_routing_for_object(cv).consumes("split", ["groups"]))
+
+
+def group_params(model: Model, groups: ArrayLike | None) -> Params:
+    """Name ``groups`` so that they reach the folds of the tuner in ``model``."""
+    layers = Layers.of(model)
+    if groups is None or layers.has_foreign_threshold:
+        return {}
+    if routing_is_on():
+        return {"groups": groups}
+    if any(map(is_search, layers.wrappers)):
+        raise ValueError(
+            "A search passes groups on to the tuner inside it only with metadata "
+            "routing; call sklearn.set_config(enable_metadata_routing=True)."
+        )
+    return {f"{layers.prefix}groups": groups}
+
+
+def _check_takes_weights(inner: Model) -> None:
     if not any(
         parameter.name == "sample_weight" or parameter.kind is Parameter.VAR_KEYWORD
         for parameter in signature(inner.fit).parameters.values()

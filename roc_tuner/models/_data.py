@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing
 
-from ..curve import Floats, check_amounts
+from .._types import Features, Params
+from ..curve import Floats, Positions, check_amounts
 
-Rows = NDArray[np.intp]
 
-
-def check_length(X: Any, n_rows: int) -> None:
+def check_length(X: Features, n_rows: int) -> None:
     """Refuse an ``X`` that has not one row per label."""
     if _length(X) != n_rows:
         raise ValueError(
@@ -29,9 +27,11 @@ def _length(values: Any) -> int | None:
     )
 
 
-def take_rows(X: Any, rows: NDArray[Any], columns: NDArray[Any] | None = None) -> Any:
+def take_rows(
+    X: Features, positions: Positions, columns: Positions | None = None
+) -> Features:
     """Take rows, and for a precomputed kernel also columns, by position."""
-    taken = _safe_indexing(X, rows)
+    taken = _safe_indexing(X, positions)
     if columns is None:
         return taken
     return _safe_indexing(
@@ -39,28 +39,26 @@ def take_rows(X: Any, rows: NDArray[Any], columns: NDArray[Any] | None = None) -
     )
 
 
-def take_params(
-    params: Mapping[str, Any], rows: NDArray[Any], n_rows: int
-) -> dict[str, Any]:
+def take_params(params: Params, positions: Positions, n_rows: int) -> Params:
     """Cut the fit parameters that have one entry per row; pass the rest whole."""
     return {
-        name: take_rows(value, rows) if _length(value) == n_rows else value
+        name: take_rows(value, positions) if _length(value) == n_rows else value
         for name, value in params.items()
     }
 
 
 def read_row_costs(
-    sources: Mapping[str, Any], X: Any, n_rows: int
+    sources: Mapping[str, Any], X: Features, n_rows: int
 ) -> dict[str, Floats]:
     """Return each row's cost, for the errors ("fp", "fn") that are priced per row."""
     costs = {}
-    for error, source in sources.items():
+    for cell, source in sources.items():
         values = source(X) if callable(source) else _column(X, source)
-        costs[error] = check_amounts(values, f"Cost's {error}", n_rows)
+        costs[cell] = check_amounts(values, f"Cost's {cell}", n_rows)
     return costs
 
 
-def _column(X: Any, name: str) -> Any:
+def _column(X: Features, name: str) -> Any:
     if not hasattr(X, "columns"):
         raise ValueError(
             f"Cost names the column {name!r}, but X is a {type(X).__name__} without "

@@ -1,22 +1,23 @@
 """Dense ``X`` for the GaussianNB kernel: checked once, read in cache-sized blocks."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import validate_data
 
-from ..curve import Floats, blocks
+from .._types import Features
+from ..curve import Floats, Positions, blocks, looks_finite
 
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
 _ROW_MULTIPLE = 16
 
 
-def check_dense(model: Any, X: Any, *, reset: bool) -> NDArray[Any]:
+def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> NDArray[Any]:
     """Validate ``X`` as ``model`` would, except for the pass that looks for NaN."""
     # validate_data costs more than a small fit, so the plainest inputs go around it.
     names = list(getattr(X, "columns", ()))
@@ -33,25 +34,20 @@ def check_dense(model: Any, X: Any, *, reset: bool) -> NDArray[Any]:
     return validate_data(model, X, reset=reset, ensure_all_finite=False)
 
 
-def looks_finite(values: NDArray[Any]) -> bool:
-    """Clear values in one quick pass; it fails them if their squares overflow."""
-    return math.isfinite(np.vdot(values, values))
-
-
-def blame_input(result: NDArray[Any], X: NDArray[Any]) -> None:
+def check_finite_input(result: NDArray[Any], X: NDArray[Any]) -> None:
     """Look for NaN or infinity in ``X``, but only if a result shows their trace."""
     if not looks_finite(result):
         assert_all_finite(X, input_name="X", estimator_name="GaussianNB")
 
 
 def centred_blocks(
-    X: NDArray[Any], rows: NDArray[Any] | None, centre: Floats, padded: bool = False
+    X: NDArray[Any], positions: Positions | None, centre: Floats, padded: bool = False
 ) -> Iterator[tuple[slice, Floats]]:
-    """Yield positions in ``rows``, and those rows less ``centre``.
+    """Yield a stretch of ``positions``, and those rows less ``centre``.
 
     One float64 buffer is reused, and the caller may overwrite it.
     """
-    n_rows, n_columns = len(X if rows is None else rows), X.shape[1]
+    n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
     by_column = abs(X.strides[0]) < abs(X.strides[1])
     height = _padded(min(n_rows, max(40_000 // n_columns, 256 if by_column else 1)))
     buffer = np.empty((height, n_columns))
@@ -61,7 +57,7 @@ def centred_blocks(
     for where in blocks(n_rows, height):
         size = where.stop - where.start
         part = buffer[:size]
-        source = X[where] if rows is None else _gather(X, rows[where], part)
+        source = X[where] if positions is None else _gather(X, positions[where], part)
         if source is not part and (by_column or source.dtype != part.dtype):
             part[:] = source
             source = part
@@ -76,14 +72,14 @@ def _padded(n_rows: int) -> int:
     return -(-n_rows // _ROW_MULTIPLE) * _ROW_MULTIPLE
 
 
-def _gather(X: NDArray[Any], rows: NDArray[Any], spare: Floats) -> NDArray[Any]:
-    first, last = int(rows[0]), int(rows[-1])
-    if last - first == len(rows) - 1 and (rows[1:] > rows[:-1]).all():
+def _gather(X: NDArray[Any], positions: Positions, spare: Floats) -> NDArray[Any]:
+    first, last = int(positions[0]), int(positions[-1])
+    if last - first == len(positions) - 1 and (positions[1:] > positions[:-1]).all():
         return X[first : last + 1]
     # ``take`` is the fastest, but would first copy all of an array that has gaps.
     if X.flags.c_contiguous and X.flags.aligned:
         out = spare if X.dtype == np.float64 else None
-        return X.take(rows, axis=0, out=out, mode="clip")
+        return X.take(positions, axis=0, out=out, mode="clip")
     if X.flags.f_contiguous and X.flags.aligned:
-        return X.T.take(rows, axis=1, mode="clip").T
-    return X[rows]
+        return X.T.take(positions, axis=1, mode="clip").T
+    return X[positions]

@@ -1,0 +1,225 @@
+"""``cv`` -> which rows train and which are scored, with zero-weight rows left out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import model_selection as ms
+
+from .._types import CV, Params
+from ..curve import Mask, Positions, encode_labels
+from ..models import splits_by_groups
+from ._rows import TrainingRows
+from ._stratified import stratified_tests
+
+Pairs = Iterator[tuple[Positions, Positions]]
+# scikit-learn's splitters that hold no row numbers of their own.
+_STOCK = {v for v in vars(ms).values() if isinstance(v, type)} - {ms.PredefinedSplit}
+
+
+class Split(NamedTuple):
+    """One fold, as positions in the user's ``X``."""
+
+    test: Positions
+    # None stands for all other used rows in order, which need not be stored.
+    train: Positions | None = None
+
+    def train_positions(self, rows: TrainingRows) -> Positions:
+        """Return the rows that train this fold's model."""
+        if self.train is not None:
+            return self.train
+        others = _mask(rows.used, len(rows))
+        others[self.test] = False
+        return others.nonzero()[0]
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Every split, in rounds: a longer round scores each used row exactly once."""
+
+    rounds: list[list[Split]]
+    # Whether the only split's model is the one to keep, and nothing is refitted.
+    held_out: bool
+
+    @property
+    def splits(self) -> list[Split]:
+        """The splits in order."""
+        return [split for splits in self.rounds for split in splits]
+
+    @property
+    def tests(self) -> list[Positions]:
+        """The rows that each split scores."""
+        return [split.test for split in self.splits]
+
+    @property
+    def repeats(self) -> int | None:
+        """How often each scored row is scored; None if that has to be counted."""
+        if all(len(splits) > 1 for splits in self.rounds):
+            return len(self.rounds)
+        return 1 if len(self.rounds) == 1 and self.splits[0].train is None else None
+
+
+def check_cv_kind(cv: CV) -> None:
+    """Refuse a ``cv`` that is none of the kinds we take."""
+    if isinstance(cv, str):
+        valid = cv == "oob"
+    elif isinstance(cv, Integral):
+        valid = int(cv) >= 2
+    else:
+        valid = hasattr(cv, "split") or isinstance(cv, Iterable)
+    if not valid:
+        raise ValueError(
+            "cv must be a number of folds (2 or more), a splitter, an iterable of "
+            f"(train, test) rows or 'oob', got {cv!r}. For a model that is already "
+            "trained, wrap it in FrozenEstimator."
+        )
+
+
+def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
+    """Split the used rows, and check that every fold can train a model."""
+    target, used, params = rows.target.take(rows.used), rows.used, rows.split_params
+    n_splits = 1 if hold_out else None
+    if isinstance(cv, Integral):
+        n_folds = target.fold_count(int(cv))
+        if rows.groups is None:
+            tests = stratified_tests(target.strata, n_folds)[:n_splits]
+            splits = [Split(test if used is None else used[test]) for test in tests]
+            if target.several_labels:
+                _check_training_rows(splits, rows)
+            return Folds([splits], hold_out)
+        n_groups = _count_groups(rows.groups if used is None else rows.groups[used])
+        cv, params = target.group_splitter(min(n_folds, n_groups)), None
+    if params is None:
+        params = {} if rows.groups is None else {"groups": rows.groups}
+
+    pairs = (
+        _stock_pairs(cv, rows, params)
+        if type(cv) in _STOCK
+        else _given_pairs(cv, rows, params)
+    )
+    if rows.groups is not None and not (type(cv) in _STOCK and splits_by_groups(cv)):
+        pairs = _keeping_groups_apart(pairs, rows.groups)
+    splits = [
+        _compact(train, test, len(rows), len(target), hold_out)
+        for train, test in islice(pairs, n_splits)
+        if len(test)
+    ]
+    if not splits:
+        raise ValueError(
+            "cv gave no split with rows to score. A generator is used up by one fit; "
+            "pass a list."
+        )
+    _check_training_rows(splits, rows)
+    return Folds(list(_rounds(splits, len(rows), len(target))), hold_out)
+
+
+def _count_groups(groups: NDArray[Any]) -> int:
+    n_groups = len(encode_labels(groups, "groups")[0])
+    if n_groups < 2:
+        raise ValueError("groups holds only one group; splitting needs at least 2.")
+    return n_groups
+
+
+def _stock_pairs(cv: CV, rows: TrainingRows, params: Params) -> Pairs:
+    """Split the used rows as if the others had never been there."""
+    used = rows.used
+    among = slice(None) if used is None else used
+    y = rows.target.codes[among]
+    params = {name: np.asarray(value)[among] for name, value in params.items()}
+    for train, test in cv.split(np.empty((len(y), 0)), y, **params):
+        yield (train, test) if used is None else (used[train], used[test])
+
+
+def _given_pairs(cv: CV, rows: TrainingRows, params: Params) -> Pairs:
+    """Check the user's own splits, and leave out the rows that are not used."""
+    is_used, positions = _mask(rows.used, len(rows)), np.arange(len(rows))
+    pairs = (
+        cv.split(rows.X, rows.target.values(), **params) if hasattr(cv, "split") else cv
+    )
+    for pair in pairs:
+        try:
+            train, test = (
+                positions[side if len(side) else []] for side in map(np.asarray, pair)
+            )
+        except (IndexError, TypeError, ValueError) as error:
+            raise ValueError(
+                "Each split of cv must be a (train, test) pair of positions among the "
+                f"{len(rows)} rows: {error}"
+            ) from error
+        yield train[is_used[train]], test[is_used[test]]
+
+
+def _keeping_groups_apart(pairs: Pairs, groups: NDArray[Any]) -> Pairs:
+    names, codes = encode_labels(groups, "groups")
+    for train, test in pairs:
+        shared = _mask(codes[train], len(names)) & _mask(codes[test], len(names))
+        if shared.any():
+            raise ValueError(
+                f"cv puts group {names[shared].tolist()[0]!r} on both sides of a "
+                "split. Use an integer cv or a group splitter, or leave groups out."
+            )
+        yield train, test
+
+
+def _compact(
+    train: Positions, test: Positions, n_rows: int, n_used: int, hold_out: bool
+) -> Split:
+    """Forget the training rows if they are just all the others."""
+    is_test = _mask(test, n_rows)
+    apart = np.count_nonzero(is_test) == len(test) and not is_test.take(train).any()
+    if hold_out and not apart:
+        raise ValueError(
+            "confidence_level needs test rows that are distinct and were not "
+            "trained on, but the first split of cv repeats rows."
+        )
+    is_rest = (
+        apart and len(train) + len(test) == n_used and (train[1:] > train[:-1]).all()
+    )
+    return Split(test, None if is_rest else train)
+
+
+def _rounds(splits: list[Split], n_rows: int, n_used: int) -> Iterator[list[Split]]:
+    """Group the splits that divide up the used rows. Any other stands alone."""
+    for run in _disjoint_runs(splits, n_rows):
+        covers_all = sum(len(split.test) for split in run) == n_used
+        yield from [run] if covers_all else ([split] for split in run)
+
+
+def _disjoint_runs(splits: list[Split], n_rows: int) -> list[list[Split]]:
+    """Cut the splits into runs that train on the rest, and score no row twice."""
+    runs: list[list[Split]] = []
+    scored = np.zeros(n_rows, dtype=np.bool_)
+    for split in splits:
+        both_train_on_rest = runs and runs[-1][-1].train is None and split.train is None
+        if not both_train_on_rest or scored.take(split.test).any():
+            runs.append([])
+            scored[:] = False
+        runs[-1].append(split)
+        scored[split.test] = True
+    return runs
+
+
+def _check_training_rows(splits: list[Split], rows: TrainingRows) -> None:
+    target = rows.target
+    totals = target.take(rows.used).class_sizes()
+    for fold, (test, train) in enumerate(splits):
+        sizes = target.take(test if train is None else train).class_sizes()
+        for what, size in sizes.items():
+            if size == (totals[what] if train is None else 0):
+                left = " (so only one class)" if len(target.classes) == 2 else ""
+                raise ValueError(
+                    f"Fold {fold} has no training rows {what}{left}. Use stratified "
+                    "or shuffled folds, or get such rows from more groups."
+                )
+
+
+def _mask(positions: NDArray[Any] | None, size: int) -> Mask:
+    """Mark the given positions; None stands for all."""
+    mask = np.full(size, positions is None)
+    if positions is not None:
+        mask[positions] = True
+    return mask

@@ -1,0 +1,119 @@
+"""How a fit will get its scores, and every refusal that needs no scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from .._types import CV, Features, Label, Labels, Model, Params
+from ..curve import Positions, Weighting, weighting_of
+from ..models import Layers, check_bagged, check_model, read_row_costs
+from ..selection import InfeasibleConstraintError, Rule
+from ..tasks import check_target
+from ._folds import check_cv_kind
+from ._rows import TrainingRows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A classifier's parameters, checked once for the fit in memory and on Dask."""
+
+    model: Model
+    rule: Rule
+    cv: CV
+    pos_label: Label
+    n_jobs: int | None
+    verbose: int
+    # (weights, groups, other parameters) -> the model's parameters and the splitter's.
+    route: Callable[..., tuple[Params, Params | None]]
+
+    def __post_init__(self) -> None:
+        check_model(self.model)
+        check_cv_kind(self.cv)
+        if self.out_of_bag and self.frozen:
+            _refuse_out_of_bag("a FrozenEstimator, which is never trained here")
+        if self.out_of_bag and self.holds_out:
+            _refuse_out_of_bag(
+                "confidence_level, which must bind the very model that was scored"
+            )
+        if self.out_of_bag:
+            check_bagged(self.model)
+        if self.frozen:
+            check_is_fitted(Layers.of(self.model).inner, "classes_")
+
+    @cached_property
+    def frozen(self) -> bool:
+        """Whether the model is scored as it is, and never trained."""
+        return Layers.of(self.model).frozen
+
+    @property
+    def out_of_bag(self) -> bool:
+        """Whether one bagged fit gives the scores."""
+        return isinstance(self.cv, str)
+
+    @property
+    def holds_out(self) -> bool:
+        """Whether the very model that was scored is kept, as a guarantee needs."""
+        return self.rule.guarantee is not None
+
+    def check_rows(
+        self,
+        X: Features,
+        y: Labels,
+        *,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+        params: Params,
+    ) -> TrainingRows:
+        """Read the arguments of ``fit``, and refuse what this plan cannot use."""
+        target = check_target(y, self.pos_label)
+        target.check_rule(self.rule)
+        rows = TrainingRows.check(X, target, sample_weight, groups)
+        costs = read_row_costs(self.rule.metric.row_costs, rows.X, len(rows))
+        fit_params, split_params = self.route(rows.weights, rows.groups, params)
+        # With routing, groups may come under another name.
+        grouped = (split_params or {}).get("groups", groups) is not None
+        if self.holds_out and grouped:
+            raise ValueError(
+                "confidence_level cannot be used with groups: the guarantee needs "
+                "independent rows. Tune on one row per group."
+            )
+        if self.out_of_bag and grouped:
+            _refuse_out_of_bag("groups, which the bags do not keep apart")
+        if self.out_of_bag and rows.weights is not None:
+            _refuse_out_of_bag("sample_weight, as heavy rows are seldom out of bag")
+        return replace(
+            rows, costs=costs, fit_params=fit_params, split_params=split_params
+        )
+
+    def check_tuning_rows(self, rows: TrainingRows, test: Positions) -> None:
+        """Refuse, before anything is trained, rows that cannot carry the guarantee."""
+        for task in rows.target.tasks if self.holds_out else ():
+            n_positive = int(np.count_nonzero(rows.target.positive(task)[test]))
+            sizes = n_positive, len(test) - n_positive
+            self.check_tuning_sizes(
+                *sizes, weighting_of(rows.weights), rows.target.prefix(task)
+            )
+
+    def check_tuning_sizes(
+        self, n_positive: int, n_negative: int, weighting: Weighting, prefix: str = ""
+    ) -> None:
+        """Check the numbers of tuning rows against any guarantee."""
+        try:
+            if self.rule.guarantee is not None:
+                self.rule.guarantee.check_rows(n_positive, n_negative, weighting)
+        except InfeasibleConstraintError as error:
+            hint = (
+                " With confidence_level only the first split's test rows are used for "
+                "tuning; cv=2 gives more of them, and a FrozenEstimator uses all."
+            )
+            raise InfeasibleConstraintError(
+                f"{prefix}{error}{'' if self.frozen else hint}"
+            ) from None
+
+
+def _refuse_out_of_bag(reason: str) -> None:
+    raise ValueError(f"cv='oob' cannot be used with {reason}; use an integer cv.")

@@ -1,0 +1,72 @@
+"""The classifier's stored state: plain data with a format number, and migrations."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .._public import per_task
+from .._types import Params
+from ..curve import Floats, cut_of
+from ..models import model_scales
+from ..tasks import check_target, make_decision_rule
+
+State = dict[str, Any]
+# 0.1.0 stored no number; it is format 1.
+_FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What a fitted classifier remembers of its tuning, beyond its public fields."""
+
+    # The arguments of `Rule.check` that gave the present cuts.
+    rule_params: Params
+    # The column name or function behind each cell whose costs were summed.
+    row_costs: Params
+    # Per task, those costs summed at each cut.
+    summed_costs: list[dict[str, Floats]]
+    # Whether the curve is of independent rows that the kept model itself scored.
+    can_guarantee: bool
+
+
+def to_stored(state: State) -> State:
+    """Number a state, and take the private types out of it."""
+    state = state | {"_format": _FORMAT}
+    if "_tuning" in state:
+        state["_tuning"] = dict(vars(state["_tuning"]))
+    return state
+
+
+def from_stored(state: State) -> State:
+    """Bring a state of any earlier format up to date."""
+    state = dict(state)
+    number = state.pop("_format", 1)
+    if number > _FORMAT:
+        raise ValueError(
+            f"This classifier was stored in format {number}, but this roc_tuner reads "
+            f"only up to {_FORMAT}; upgrade roc_tuner."
+        )
+    if number == 1 and "estimator_" in state:
+        _migrate_format_1(state)
+    if "_tuning" in state:
+        state["_tuning"] = Tuning(**state["_tuning"])
+    return state
+
+
+def _migrate_format_1(state: State) -> None:
+    classes, names = state["classes_"], state.pop("_task_names")
+    if classes.ndim == 2:
+        target = replace(check_target(classes.T, None), names=names)
+    else:
+        target = check_target(classes, state["pos_label_"], classes)
+    cuts = list(map(cut_of, per_task(state["operating_point_"])))
+    scales = model_scales(state["estimator_"], target)
+    state["decision_rule_"] = make_decision_rule(target, scales, cuts)
+
+    keys = "criterion", "at_least", "at_most", "confidence_level", "smooth"
+    row_costs, summed_costs = state.pop("_row_costs")
+    state["_tuning"] = {
+        "rule_params": dict(zip(keys, state.pop("_fitted_rule"), strict=True)),
+        "row_costs": row_costs,
+        "summed_costs": summed_costs,
+        "can_guarantee": state.pop("_can_guarantee"),
+    }

@@ -1,0 +1,8 @@
+"""The GaussianNB kernel: every fold's model from one pass, and quick scoring."""
+
+from ._blocks import check_dense
+from ._fitting import blank_model, fill_model
+from ._moments import Moments
+from ._quadratic import Quadratic
+
+__all__ = ["Moments", "Quadratic", "blank_model", "check_dense", "fill_model"]

@@ -1,0 +1,30 @@
+"""A scikit-learn model -> scores: wrappers, log-odds, routing, and rows of ``X``."""
+
+from ._data import check_length, read_row_costs, take_params, take_rows
+from ._fitting import check_model, fit_copy, join_label_models
+from ._layers import Layers
+from ._out_of_bag import check_bagged, fit_out_of_bag
+from ._routing import default_model, group_params, make_router, route, splits_by_groups
+from ._scores import as_scores, held_out_scores, model_scales, model_scores
+
+__all__ = [
+    "Layers",
+    "as_scores",
+    "check_bagged",
+    "check_length",
+    "check_model",
+    "default_model",
+    "fit_copy",
+    "fit_out_of_bag",
+    "group_params",
+    "held_out_scores",
+    "join_label_models",
+    "make_router",
+    "model_scales",
+    "model_scores",
+    "read_row_costs",
+    "route",
+    "splits_by_groups",
+    "take_params",
+    "take_rows",
+]

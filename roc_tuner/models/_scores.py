@@ -1,0 +1,186 @@
+"""A fitted model -> the scores to rank by, unsaturated wherever the model allows."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.naive_bayes import GaussianNB
+
+from .._types import Features, Model
+from ..curve import LOG_ODDS_LIMIT, Scale, looks_finite
+from ..gaussian import Quadratic, check_dense
+from ..tasks import Scores, Target, against_the_rest, blank_target
+from ._layers import Layers, overrides
+
+
+def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
+    """Score rows with a fitted model, whose columns must line up with the target's."""
+    if rule := Layers.of(model).decision_rule:
+        target.named_like(blank_target(rule))
+    if not target.several_labels:
+        known = [np.asarray(label).tolist() for label in model.classes_]
+        if known != target.classes.tolist():
+            raise ValueError(
+                f"The model's classes_ are {known}, but y holds "
+                f"{target.classes.tolist()}; they must be the same."
+            )
+    scores = model_scores(model, X, target)
+    if len(scores.values) != len(target.names):
+        raise ValueError(
+            f"The model gives {len(scores.values)} columns of scores, but y calls for "
+            f"{len(target.names)}."
+        )
+    return scores
+
+
+def model_scores(model: Model, X: Features, target: Target) -> Scores:
+    """Score ``X`` once, for each of the target's tasks."""
+    layers = _scoring_layers(model)
+    inner = layers.inner
+    if target.several_labels and _has_a_model_per_label(inner):
+        X, label = layers.transform(X), target.columns()[0]
+        parts = [_label_scores(each, X, label) for each in inner.estimators_]
+        values = np.concatenate([part.values for part in parts])
+        return Scores(values, tuple(part.scales[0] for part in parts))
+    scale = _scale(inner, target)
+    if scale == "log_odds":
+        values = _exact_log_odds(inner, layers.transform(X))
+    elif scale == "probability":
+        values = target.probability_columns(model.predict_proba(X))
+    else:
+        # A tuner's own decision_function is shifted by its cut, so ask what it wraps.
+        decision = np.asarray(inner.decision_function(layers.transform(X)))
+        values = decision.reshape(len(decision), -1).T
+    return as_scores(values, scale, inner, target)
+
+
+def _label_scores(model: Model, X: Features, label: Target) -> Scores:
+    if len(getattr(model, "classes_", (0, 1))) < 2:  # It never saw the label vary.
+        return Scores(np.zeros((1, len(model.predict(X)))), ("probability",))
+    return model_scores(model, X, label)
+
+
+def model_scales(model: Model, target: Target) -> list[Scale]:
+    """Return the scales that `model_scores` would use, without scoring anything."""
+    inner = _scoring_layers(model).inner
+    if target.several_labels and _has_a_model_per_label(inner):
+        label = target.columns()[0]
+        return [model_scales(each, label)[0] for each in inner.estimators_]
+    return [_scale(inner, target)] * len(target.names)
+
+
+def as_scores(
+    values: NDArray[Any], scale: Scale, model: Model, target: Target
+) -> Scores:
+    """Refuse NaN, clip infinite log-odds, and point them at the positive class."""
+    if values.dtype != np.float32 or scale == "log_odds":
+        values = values.astype(np.float64, copy=False)
+    if not looks_finite(values):
+        if scale == "log_odds":
+            values = values.clip(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
+        if not np.isfinite(values).all():
+            hint = (
+                " GaussianNB does that when every column of X is constant in its "
+                "training rows, when a variance is 0 and so is var_smoothing, or when "
+                "X overflows."
+            )
+            raise ValueError(
+                f"{type(model).__name__} returned NaN or infinite scores, which cannot "
+                f"be ranked.{hint if isinstance(model, GaussianNB) else ''}"
+            )
+    points_away = not target.pos_index and scale != "probability"
+    return Scores(-values if points_away else values, (scale,) * len(values))
+
+
+def _scoring_layers(model: Model) -> Layers:
+    """Look through wrappers and tuners, as far as they leave the scores unchanged."""
+    layers = Layers.of(model)
+    if layers.decision_rule or layers.has_foreign_threshold:
+        tuner = layers.inner
+        below = _scoring_layers(getattr(tuner, "estimator_", tuner.estimator))
+        layers = Layers([*layers.wrappers, tuner, *below.wrappers], below.inner)
+    for depth, layer in enumerate(layers.wrappers):
+        if any(
+            overrides(layer.__class__, m)
+            for m in ("predict_proba", "decision_function")
+        ):
+            return layers.above(depth)
+    return layers
+
+
+def _has_a_model_per_label(model: Model) -> bool:
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.multioutput import MultiOutputClassifier
+
+    return isinstance(model, MultiOutputClassifier | OneVsRestClassifier)
+
+
+def _scale(inner: Model, target: Target) -> Scale:
+    if not target.several_labels and _has_log_odds(inner, target):
+        return "log_odds"
+    if hasattr(inner, "predict_proba"):
+        return "probability"
+    if not hasattr(inner, "decision_function"):
+        raise ValueError(
+            f"{type(inner).__name__} has neither predict_proba nor decision_function, "
+            "so it gives no scores to rank."
+        )
+    if (
+        target.classes_compete
+        and getattr(inner, "decision_function_shape", "") == "ovo"
+    ):
+        raise ValueError(
+            f"{type(inner).__name__} scores pairs of classes; set "
+            "decision_function_shape='ovr' to get one score per class."
+        )
+    return "decision_function"
+
+
+@cache
+def _family(model_type: type) -> str | None:
+    """Name the kind of model whose probabilities come from log-odds that it exposes."""
+    if overrides(model_type, "predict_proba"):
+        return None
+    if hasattr(model_type, "predict_joint_log_proba"):
+        return "naive_bayes"
+
+    from sklearn import discriminant_analysis, linear_model
+
+    families = {
+        discriminant_analysis.LinearDiscriminantAnalysis: "discriminant",
+        discriminant_analysis.QuadraticDiscriminantAnalysis: "discriminant",
+        linear_model.LogisticRegression: "logistic",
+        linear_model.SGDClassifier: "sgd",
+    }
+    return next((v for k, v in families.items() if issubclass(model_type, k)), None)
+
+
+def _has_log_odds(model: Model, target: Target) -> bool:
+    family = _family(model.__class__)
+    # One-against-rest models normalise sigmoids, which is no softmax of their scores.
+    if family == "sgd":
+        return model.loss == "log_loss" and not target.classes_compete
+    if family == "logistic" and target.classes_compete:
+        return (
+            model.solver != "liblinear" and getattr(model, "multi_class", "") != "ovr"
+        )
+    return family is not None
+
+
+def _exact_log_odds(model: Model, X: Features) -> NDArray[Any]:
+    """Return (1, rows) for the second of two classes, else (classes, rows)."""
+    if type(model) is GaussianNB:
+        return Quadratic.of(model).log_odds(check_dense(model, X, reset=False))
+    if hasattr(model, "predict_joint_log_proba"):
+        joint = np.asarray(model.predict_joint_log_proba(X), dtype=np.float64)
+    else:
+        joint = np.asarray(model.decision_function(X))
+    if joint.ndim == 1:
+        # scikit-learn 1.7's multinomial model takes the softmax of (-score, score).
+        doubled = getattr(model, "multi_class", "") == "multinomial"
+        return (2 * joint if doubled else joint)[np.newaxis]
+    with np.errstate(invalid="ignore"):
+        if joint.shape[1] == 2:
+            return (joint[:, 1] - joint[:, 0])[np.newaxis]
+        return against_the_rest(joint.T)

@@ -1,0 +1,18 @@
+"""``y`` -> yes-or-no tasks; scores and cuts -> decisions."""
+
+from ._decision_rule import DecisionRule, blank_target, decide, make_decision_rule
+from ._log_odds import against_the_rest
+from ._reading import check_target, class_target
+from ._target import Scores, Target
+
+__all__ = [
+    "DecisionRule",
+    "Scores",
+    "Target",
+    "against_the_rest",
+    "blank_target",
+    "check_target",
+    "class_target",
+    "decide",
+    "make_decision_rule",
+]

@@ -1,0 +1,107 @@
+"""All that it takes to turn a model's scores into labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._public import ReadOnlyArrays, per_task, public
+from .._types import Label
+from ..curve import Floats, Scale
+from ._reading import class_target
+from ._target import Codes, Multilabel, Scores, Target
+
+
+@public
+@dataclass(frozen=True, eq=False)
+class DecisionRule(ReadOnlyArrays):
+    """How a fitted classifier turns scores into labels: its ``decision_rule_``.
+
+    Scores are on ``scale``: one per row, for the positive one of two classes, or else
+    a column per class or label.
+
+    Attributes
+    ----------
+    classes : ndarray
+        For several labels, 0 and 1.
+    positive : label, or None for several classes or labels
+    scale : {"log_odds", "probability", "decision_function"}
+        For several classes or labels, a tuple with one for each.
+    cuts : ndarray
+        The exact cuts on that scale: one, or one per class or label.
+    labels : tuple or None
+        For several labels, their names.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [3], [6], [7], [8], [9]], ["no"] * 4 + ["yes"] * 4
+    >>> rule = ThresholdTunedClassifier().fit(X, y).decision_rule_
+    >>> rule.positive, rule.scale
+    ('yes', 'log_odds')
+    >>> rule.predict([-50, 50]).tolist()
+    ['no', 'yes']
+    """
+
+    classes: NDArray[Any]
+    positive: Label
+    scale: Scale | tuple[Scale, ...]
+    cuts: Floats
+    labels: tuple[Label, ...] | None = None
+
+    def margins(self, scores: ArrayLike) -> Floats:
+        """Return each score's margin over its cut: finite, and positive from it up."""
+        margins = self._target.margins(self._check(scores), self.cuts)
+        return self._target.show(margins, np.transpose)
+
+    def predict(self, scores: ArrayLike) -> NDArray[Any]:
+        """Apply the cuts; of several classes, take the furthest over its own."""
+        return self.classes.take(decide(self, self._check(scores)))
+
+    def _check(self, scores: ArrayLike) -> Scores:
+        values, n_cuts = np.asarray(scores), len(self.cuts)
+        shape = () if n_cuts == 1 else (n_cuts,)
+        if (
+            not values.ndim
+            or values.shape[1:] != shape
+            or values.dtype.kind not in "biuf"
+        ):
+            each = "the positive class's" if n_cuts == 1 else f"{n_cuts} columns of"
+            raise ValueError(
+                f"scores must be {each} numbers, one per row; got shape "
+                f"{values.shape} and dtype {values.dtype}."
+            )
+        if np.isnan(values).any():
+            raise ValueError("scores contains NaN, which no cut can decide.")
+        return Scores(values.reshape(-1, n_cuts).T, per_task(self.scale))
+
+    @cached_property
+    def _target(self) -> Target:
+        if self.labels is None:
+            return class_target(self.classes, np.empty(0, np.uint8), self.positive)
+        no_rows = np.empty((0, len(self.labels)), np.uint8)
+        return Multilabel(self.classes, no_rows, self.labels)
+
+
+def make_decision_rule(
+    target: Target, scales: Sequence[Scale], cuts: ArrayLike
+) -> DecisionRule:
+    """Describe a target's tasks, with a scale and a cut for each, in plain data."""
+    positive = None if target.pos_label is None else target.names[0]
+    labels = target.names if target.several_labels else None
+    scale = target.show(scales)
+    return DecisionRule(
+        target.classes.copy(), positive, scale, np.array(cuts, float), labels
+    )
+
+
+def blank_target(rule: DecisionRule) -> Target:
+    """Return the tasks that a rule decides, with no rows."""
+    return rule._target
+
+
+def decide(rule: DecisionRule, scores: Scores) -> Codes:
+    """Return the codes that a rule gives to checked scores."""
+    return rule._target.decide(scores, rule.cuts)

@@ -1,0 +1,257 @@
+"""``y`` as one or more yes-or-no tasks: the positive class, each class, each label."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+
+from .._types import CV, Label
+from ..curve import Floats, Mask, Metric, Positions, Scale
+from ..selection import Rule
+
+_FLOAT = np.finfo(np.float64)
+Codes = NDArray[np.integer]
+PerTask = Sequence[Any] | NDArray[Any]
+
+
+class Scores(NamedTuple):
+    """Finite scores, (tasks, rows), greater for each task's positive rows."""
+
+    values: NDArray[Any]
+    scales: tuple[Scale, ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    """Checked labels. Each task gets its own curve and threshold."""
+
+    # Sorted. For several labels, 0 and 1 in the type that ``y`` had.
+    classes: NDArray[Any]
+    # Each row's index in ``classes``; for several labels, one column per label.
+    codes: Codes
+    # What each task calls positive: a class, or a label's column name or number.
+    names: tuple[Label, ...]
+    pos_index: int = 1
+
+    # Whether a row can be positive in several tasks, and whether only one may claim it.
+    several_labels: ClassVar = False
+    classes_compete: ClassVar = False
+    task_noun: ClassVar = "class"
+    group_splitter: ClassVar[CV] = StratifiedGroupKFold
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def tasks(self) -> range:
+        """The tasks' numbers."""
+        return range(len(self.names))
+
+    @property
+    def pos_label(self) -> Label:
+        """The positive class; None if each is positive in turn."""
+        return None
+
+    @property
+    def strata(self) -> Codes:
+        """The codes that default folds keep in proportion."""
+        return self.codes
+
+    def take(self, positions: Positions | slice | None) -> Self:
+        """Select rows; None stands for all."""
+        return self if positions is None else replace(self, codes=self.codes[positions])
+
+    def values(self) -> NDArray[Any]:
+        """Return the labels as a model is given them."""
+        return self.classes.take(self.codes)
+
+    def columns(self) -> Sequence["Target"]:
+        """Split into what models of one output can learn."""
+        return [self]
+
+    def positive(self, task: int) -> Mask:
+        """Mark the rows that are positive in one task."""
+        return self.codes == task
+
+    def labels(self, task: int) -> tuple[Label, Label]:
+        """Return one task's negative and positive label."""
+        return f"not {self.names[task]}", self.names[task]
+
+    def prefix(self, task: int) -> str:
+        """Open a message about one task."""
+        return f"For {self.task_noun} {self.names[task]!r}: "
+
+    def show(self, values: PerTask, collect: Callable[[Any], Any] = tuple) -> Any:
+        """Present one value per task to the user."""
+        return collect(values)
+
+    def shown_classes(self) -> NDArray[Any]:
+        """Return the classifier's ``classes_``."""
+        return self.classes
+
+    def class_sizes(self) -> dict[str, int]:
+        """Count the rows of everything that a model must see, by its description."""
+        return {
+            f"of class {label!r}": int(np.count_nonzero(self.codes == code))
+            for code, label in enumerate(self.classes.tolist())
+        }
+
+    def fold_count(self, wanted: int, sizes: Sequence[int] | None = None) -> int:
+        """Lower a number of folds to the rarest class's size, which must allow two."""
+        named = self.class_sizes()
+        size, rarest = min(
+            zip(sizes or named.values(), named, strict=True), key=lambda p: p[0]
+        )
+        if size < 2:
+            raise ValueError(
+                f"y has {'only 1' if size else 'no'} row {rarest}; "
+                "cross-validation needs at least 2, one to train on and one to score."
+            )
+        return min(wanted, len(self) if self.several_labels else size)
+
+    def check_rule(self, rule: Rule) -> None:
+        """Refuse a rule that has no meaning for this kind of target."""
+
+    def check_metric(self, metric: Metric) -> None:
+        """Refuse a metric that has no meaning for this kind of target."""
+
+    def named_like(self, fitted: "Target") -> Self:
+        """Take a fitted model's names for the tasks, where ``y`` gave none."""
+        return self
+
+    def probability_columns(self, proba: Any) -> NDArray[Any]:
+        """Pick (tasks, rows) from ``predict_proba``'s output."""
+        return np.asarray(proba).T
+
+    @np.errstate(over="ignore")
+    def margins(self, scores: Scores, cuts: Floats) -> Floats:
+        """Return (tasks, rows) of finite margins, positive exactly from each cut up."""
+        margins = self._distances(scores, cuts[:, np.newaxis])
+        margins[margins == 0] = _FLOAT.smallest_subnormal
+        return margins.clip(-_FLOAT.max, _FLOAT.max, out=margins)
+
+    def _distances(self, scores: Scores, cuts: Floats) -> Floats:
+        return np.subtract(scores.values, cuts, order="C")
+
+    def decide(self, scores: Scores, cuts: Floats) -> Codes:
+        """Return the codes that the cuts give to scored rows."""
+        raise NotImplementedError
+
+
+class Binary(Target):
+    """Two classes: one task, whose values the user gets bare."""
+
+    @property
+    def pos_label(self) -> Label:
+        return self.classes[self.pos_index]
+
+    def positive(self, task: int) -> Mask:
+        return self.codes == self.pos_index
+
+    def labels(self, task: int) -> tuple[Label, Label]:
+        return self.classes.tolist()[1 - self.pos_index], self.names[0]
+
+    def prefix(self, task: int) -> str:
+        return ""
+
+    def show(self, values: PerTask, collect: Callable[[Any], Any] = tuple) -> Any:
+        return values[0]
+
+    def probability_columns(self, proba: Any) -> NDArray[Any]:
+        return np.asarray(proba).T[self.pos_index, np.newaxis]
+
+    def decide(self, scores: Scores, cuts: Floats) -> Codes:
+        called = scores.values[0] >= cuts[0]
+        return (called if self.pos_index else ~called).view(np.uint8)
+
+
+class Multiclass(Target):
+    """Several classes, each against the rest. The largest margin takes a row."""
+
+    classes_compete = True
+
+    def check_rule(self, rule: Rule) -> None:
+        if rule.constraints:
+            raise ValueError(
+                "at_least and at_most cannot be used with more than two classes: "
+                "predict takes the class with the largest margin, so a bound on one "
+                "class's own cut would not hold. Pass y as an indicator matrix to "
+                "bound each label."
+            )
+        self.check_metric(rule.metric)
+
+    def check_metric(self, metric: Metric) -> None:
+        if metric.prevalence:
+            raise ValueError(
+                "Cost's prevalence has no meaning with more than two classes, which "
+                "cannot each have that share; give the expected mix as sample_weight."
+            )
+
+    def _distances(self, scores: Scores, cuts: Floats) -> Floats:
+        if scores.scales[0] != "probability":
+            return super()._distances(scores, cuts)
+        # Only in log-odds can a rare class's margin be large.
+        distances = _logit(scores.values) - _logit(cuts)
+        distances[
+            (distances == 0) & (scores.values < cuts)
+        ] = -_FLOAT.smallest_subnormal
+        return distances
+
+    def decide(self, scores: Scores, cuts: Floats) -> Codes:
+        return self.margins(scores, cuts).argmax(axis=0)
+
+
+def _logit(probability: NDArray[np.floating]) -> Floats:
+    inside = np.clip(probability, _FLOAT.tiny, 1 - _FLOAT.epsneg, dtype=np.float64)
+    return np.log(inside / (1 - inside))
+
+
+class Multilabel(Target):
+    """An indicator matrix: each label is decided by its own cut."""
+
+    several_labels = True
+    task_noun = "label"
+    group_splitter = GroupKFold
+
+    @property
+    def strata(self) -> Codes:
+        return np.zeros(len(self), np.uint8)
+
+    def columns(self) -> Sequence[Target]:
+        return [Binary(self.classes, codes, (1,)) for codes in self.codes.T]
+
+    def positive(self, task: int) -> Mask:
+        return self.codes[:, task] == 1
+
+    def shown_classes(self) -> NDArray[Any]:
+        return np.tile(self.classes, (len(self.names), 1))
+
+    def class_sizes(self) -> dict[str, int]:
+        sizes = {}
+        for name, size in zip(self.names, self.codes.sum(axis=0).tolist(), strict=True):
+            sizes[f"with label {name!r}"] = size
+            sizes[f"without label {name!r}"] = len(self) - size
+        return sizes
+
+    def named_like(self, fitted: Target) -> Self:
+        names, unnamed = fitted.names, tuple(fitted.tasks)
+        if len(names) != len(self.names) or (
+            names != self.names and unnamed not in (names, self.names)
+        ):
+            raise ValueError(
+                f"y's columns are {list(self.names)}, but the model was fitted on "
+                f"{list(names)}."
+            )
+        return replace(self, names=names) if self.names == unnamed else self
+
+    def probability_columns(self, proba: Any) -> NDArray[Any]:
+        if not isinstance(proba, list):
+            return super().probability_columns(proba)
+        # A label that never varied in training has one column, of a constant.
+        return np.array([np.asarray(label)[:, -1] for label in proba])
+
+    def decide(self, scores: Scores, cuts: Floats) -> Codes:
+        return np.greater_equal(scores.values.T, cuts, order="C").view(np.uint8)
