@@ -106,6 +106,41 @@ def test_errors_name_the_cause(params, spoil, message):
         )
 
 
+FROZEN = FrozenEstimator(GaussianNB().fit(*blobs()))
+GUARANTEE = {"at_least": {"recall": 0.5}, "confidence_level": 0.9}
+
+
+@pytest.mark.parametrize(
+    ("params", "change"),
+    [
+        ({"estimator": FROZEN, "cv": "oob"}, {}),
+        ({"estimator": FrozenEstimator(GaussianNB())}, {}),
+        ({"estimator": GaussianNB}, {}),
+        ({"cv": "oob"}, {}),
+        ({"cv": "oob", **GUARANTEE}, {}),
+        ({"estimator": GaussianNB(priors=[1])}, {}),
+        ({"estimator": FROZEN}, {"y": blobs()[1] + 1}),
+        ({"cv": 1}, {}),
+        ({"criterion": "nope"}, {}),
+        ({"pos_label": 2}, {}),
+        ({"confidence_level": 0.9}, {}),
+        (GUARANTEE, {"sample_weight": np.full(300, 2)}),
+        ({}, {"y": np.zeros(300)}),
+        ({}, {"y": np.arange(300) == 0}),
+        ({}, {"y": np.arange(300) % 2 / 3}),
+        ({}, {"sample_weight": blobs()[1]}),
+    ],
+)
+def test_what_the_fit_in_memory_refuses_is_refused_in_the_same_words(params, change):
+    clf = ThresholdTunedClassifier(**params)
+    given = dict(zip("Xy", blobs(), strict=True)) | change
+    with pytest.raises(ValueError, match=r"\w") as in_memory:
+        clf.fit(**given)
+    with pytest.raises(in_memory.type) as spread:
+        roc_tuner.dask.fit(clf, **{k: da.from_array(v, 100) for k, v in given.items()})
+    assert str(spread.value) == str(in_memory.value)
+
+
 @pytest.mark.parametrize("verbose", [0, 1])
 def test_folds_run_on_the_cluster_through_joblib(client, verbose):
     def tasks_done():
