@@ -1,25 +1,24 @@
-"""A smoothed curve that depends on the scores' ranks alone.
+"""A smoothed curve, and a criterion's value on it.
 
-The chance of being positive is fitted along the normal scores of the ranks by local
-quadratic logistic regression, and summed back into counts. Blurring each class by
-itself would be simpler, but it smears the step between nearly separated classes, which
-a local logistic fit can follow.
+The rows are binned, the chance of being positive is fitted along the scores and along
+their ranks, and the chances are summed back into counts. Blurring each class by itself
+would be simpler, but it smears the step between nearly separated classes, which a
+logistic fit can follow.
 """
 
 import numpy as np
-from scipy.special import expit, ndtr, ndtri
+from scipy.special import logit, ndtr, ndtri
 
 from ..curve import Column, Floats, Metric, Positions, RocCurve
+from ._calibration import class_chances
 from ._criteria import merit
 
-# In spreads of the classes' overlap. Chosen by simulation; see benchmarks/smoothing.py.
-_BANDWIDTH = 1.8
-# Bin edges across the overlap (0 to 1), and more coarsely beyond it.
-_EDGES = np.r_[
-    np.linspace(-0.5, 0, 9)[:-1], np.linspace(0, 1, 41), np.linspace(1, 1.5, 9)[1:]
-]
-# Keeps the fit finite where a window holds one class only.
-_RIDGE = 0.01
+# The fit counts no more rows than this in a class, so that rounding spares its priors.
+_MOST_ROWS = 1e7
+# Greater log-odds say no more, and those clipped from infinity would swamp the rest.
+_MOST_LOG_ODDS = 1e6
+# In spreads of the classes' overlap. A bin further out counts as this far.
+_FURTHEST = 100.0
 # In standard errors of each count that separates a point from the exact optimum.
 _NOISE = 1.5
 
@@ -63,37 +62,39 @@ def _smooth_columns(
     curve: RocCurve, tp: Column, fp: Column, points: Positions
 ) -> tuple[Floats, Floats]:
     """Smooth two cumulative columns, and return them at ``points``."""
-    corners = unbeaten(curve, np.arange(len(tp)))
-    if len(corners) < 2 or not (tp[-1] and fp[-1]):
+    if not (tp[-1] and fp[-1]):
         return tp[points], fp[points]
-    n_positive, n_negative = (_sample_size(curve, c) for c in (curve.tp, curve.fp))
-    n_rows = n_positive + n_negative
-    # The share of all rows at or above each cut.
-    ranks = curve.tp * (n_positive / n_rows / curve.n_positive)
-    ranks += curve.fp * (n_negative / n_rows / curve.n_negative)
-
-    first, last = ndtri(ranks[corners[[0, -1]]].clip(0.5 / n_rows, 1 - 0.5 / n_rows))
-    edges = first + (last - first) * _EDGES
-    edge_ranks = np.r_[0, ndtr(edges[1:-1]), 1]
-    tpr, fpr = (
-        np.interp(edge_ranks, ranks, column) / column[-1] for column in (tp, fp)
+    n_positive, n_negative = (
+        min(_sample_size(curve, counts), _MOST_ROWS) for counts in (curve.tp, curve.fp)
     )
-    overlap = np.abs((1 - tpr) * fpr)
-    if not overlap.any() or first == last:
+    n_rows = n_positive + n_negative
+    edges = np.union1d(_edges(curve.tp, n_positive), _edges(curve.fp, n_negative))
+    tpr, fpr = tp[edges] / tp[-1], fp[edges] / fp[-1]
+    positives, negatives = np.diff(tpr), np.diff(fpr)
+    # Each bin's part in the pairs of rows that are ranked the wrong way round.
+    overlap = np.abs(positives * _middles(fpr) + negatives * (1 - _middles(tpr)))
+    if not overlap.any():
         return tp[points], fp[points]
-    spread = np.sqrt(np.cov(edges, aweights=overlap, ddof=0))
-    width = _BANDWIDTH * spread * (1 / n_positive + 1 / n_negative) ** 0.2
+    positives, negatives = positives * n_positive, negatives * n_negative
 
-    positives = np.diff(tpr) * n_positive
-    totals = positives + np.diff(fpr) * n_negative
-    centres = (edges[1:] + edges[:-1]) / 2 / max(width, 1e-3)
-    log_odds = _local_log_odds(centres, positives, totals)
+    def ranks_at(positions: Positions) -> Floats:
+        """Return the share of all rows at or above some cuts."""
+        ranks = curve.tp[positions] / curve.n_positive * (n_positive / n_rows)
+        return ranks + curve.fp[positions] / curve.n_negative * (n_negative / n_rows)
+
+    edge_ranks, point_ranks = ranks_at(edges), ranks_at(points)
+    normal_scores = -ndtri(_middles(edge_ranks).clip(0.5 / n_rows, 1 - 0.5 / n_rows))
+    # Scores show the gaps that ranks hide; ranks hold where the scores' scale is wild.
+    axes = [
+        _standardise(a, overlap) for a in (_bin_scores(curve, edges), normal_scores)
+    ]
+    chances = class_chances(np.array(axes), positives, negatives)
 
     def running(chance: Floats, total: float) -> Floats:
-        sums = np.r_[0, np.cumsum(chance * totals)]
-        return np.interp(ranks[points], edge_ranks, sums / sums[-1]) * total
+        sums = np.append(0, np.cumsum(chance * (positives + negatives)))
+        return np.interp(point_ranks, edge_ranks, sums / sums[-1]) * total
 
-    return running(expit(log_odds), tp[-1]), running(expit(-log_odds), fp[-1])
+    return running(chances[0], tp[-1]), running(chances[1], fp[-1])
 
 
 def _sample_size(curve: RocCurve, counts: Column) -> float:
@@ -103,23 +104,37 @@ def _sample_size(curve: RocCurve, counts: Column) -> float:
     return float(counts[-1])
 
 
-def _local_log_odds(centres: Floats, positives: Floats, totals: Floats) -> Floats:
-    """Fit one kernel-weighted logistic parabola about each bin, by Newton's method."""
-    distance = centres - centres[:, np.newaxis]
-    kernel = np.exp(-(distance**2) / 2)
-    basis = np.stack([np.ones_like(distance), distance, distance**2], axis=1)
-    across = basis.transpose(0, 2, 1)
-    coefficients = np.zeros((len(centres), 3, 1))
-    for _ in range(25):
-        chance = expit((across @ coefficients)[..., 0])
-        residual = kernel * (positives - totals * chance)
-        information = kernel * totals * chance * (1 - chance)
-        step = np.linalg.solve(
-            (basis * information[:, np.newaxis]) @ across + _RIDGE * np.eye(3),
-            basis @ residual[..., np.newaxis] - _RIDGE * coefficients,
-        )
-        length = np.abs(step).max(axis=1, keepdims=True)
-        coefficients += step / np.maximum(1, length / 3)
-        if length.max() < 0.01:
-            break
-    return coefficients[:, 0, 0]
+def _edges(counts: Column, n_rows: float) -> Positions:
+    """Bin one class evenly in its normal scores, so that its tails are seen in full."""
+    n_edges = 2 * max(16, round(n_rows ** (1 / 3)))
+    shares = ndtr(np.linspace(-1, 1, n_edges) * ndtri(0.5 / n_rows))
+    reached = counts.searchsorted(shares * counts[-1]).clip(1)
+    # An edge on either side gives a big block of ties a bin of its own.
+    return np.concatenate([[0, len(counts) - 1], reached - 1, reached])
+
+
+def _middles(values: Floats) -> Floats:
+    return (values[1:] + values[:-1]) / 2
+
+
+def _bin_scores(curve: RocCurve, edges: Positions) -> Floats:
+    """Return each bin's middle score, as log-odds where the scale allows."""
+    twice_middle = edges[:-1] + 1 + edges[1:]
+    scores = curve.cuts[[twice_middle // 2, (twice_middle + 1) // 2]].astype(np.float64)
+    if curve.scale == "log_odds":
+        scores = scores.clip(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)
+    elif curve.scale == "probability":
+        # A forest's 0 or 1 is not certainty, only less doubt than it can express.
+        doubt = np.minimum(scores, 1 - scores)
+        least = max(doubt.min(where=doubt > 0, initial=0.5) / 2, 1e-300)
+        scores = np.sign(0.5 - scores) * logit(doubt.clip(least))
+    return scores[0] / 2 + scores[1] / 2
+
+
+def _standardise(axis: Floats, overlap: Floats) -> Floats:
+    """Measure an axis from the middle of the classes' overlap, in its spreads."""
+    weights = overlap / overlap.sum()
+    axis = axis / (np.abs(axis).max() or 1.0)  # Squares must not overflow.
+    axis -= weights @ axis
+    spread = np.sqrt(weights @ axis**2) or 1.0
+    return (axis / spread).clip(-_FURTHEST, _FURTHEST)
