@@ -26,9 +26,12 @@ _NOISE = 1.5
 def unbeaten(curve: RocCurve, points: Positions) -> Positions:
     """Keep the points that none of them beats on one rate and ties on the other."""
     tp, fp = curve.tp[points], curve.fp[points]
-    is_corner = np.ones(len(tp), dtype=np.bool_)
-    is_corner[1:] = tp[1:] > tp[:-1]
-    is_corner[:-1] &= fp[1:] > fp[:-1]
+    more_tp, more_fp = tp[1:] > tp[:-1], fp[1:] > fp[:-1]
+    moves = more_tp | more_fp
+    if not moves.all():  # A weight lost to rounding repeats a point; keep the first.
+        return unbeaten(curve, points[np.append(True, moves)])
+    is_corner = np.append(True, more_tp)
+    is_corner[:-1] &= more_fp
     return points.compress(is_corner)
 
 
@@ -106,7 +109,7 @@ def _sample_size(curve: RocCurve, counts: Column) -> float:
 
 def _edges(counts: Column, n_rows: float) -> Positions:
     """Bin one class evenly in its normal scores, so that its tails are seen in full."""
-    n_edges = 2 * max(16, round(n_rows ** (1 / 3)))
+    n_edges = 2 * max(16, round(2 * n_rows ** (1 / 3)))
     shares = ndtr(np.linspace(-1, 1, n_edges) * ndtri(0.5 / n_rows))
     reached = counts.searchsorted(shares * counts[-1]).clip(1)
     # An edge on either side gives a big block of ties a bin of its own.

@@ -159,3 +159,9 @@ def test_the_evidence_and_the_fit_match_numerical_integration():
     log_odds, log_evidence = _fit(axis.reshape(1, 1, -1), positives, totals)
     assert log_odds[0] == pytest.approx(slopes[posterior.argmax()] * axis, abs=0.01)
     assert log_evidence == pytest.approx(np.log(trapezoid(posterior, slopes)), abs=0.02)
+
+
+def test_a_weight_lost_to_rounding_does_not_hide_the_best_point():
+    curve = curve_of([1, 1, 0], [3, 2, 1], sample_weight=[1, 1e-20, 1])
+    point = select_threshold(curve, smooth=True)
+    assert (point.tpr, point.fpr) == (1, 0)
