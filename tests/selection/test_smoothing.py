@@ -165,3 +165,17 @@ def test_a_weight_lost_to_rounding_does_not_hide_the_best_point():
     curve = curve_of([1, 1, 0], [3, 2, 1], sample_weight=[1, 1e-20, 1])
     point = select_threshold(curve, smooth=True)
     assert (point.tpr, point.fpr) == (1, 0)
+
+
+def test_thinned_curves_and_repeated_folds_are_cut_near_the_true_optimum():
+    y = np.arange(20_001) < 5000
+    curve = curve_of(y, np.random.default_rng(0).normal(2 * y))
+    kept = np.r_[0:20_001:100, 20_001]
+    below = np.append(curve.cuts[1:], -np.inf)[kept]
+    columns = {name: getattr(curve, name)[kept] for name in ("cuts", "tp", "fp")}
+    for other in (
+        replace(curve, **columns, next_scores=below),
+        replace(curve, tp=3 * curve.tp, fp=3 * curve.fp, weighting="repeated folds"),
+    ):
+        point = select_threshold(other, smooth=True)
+        assert point.threshold == pytest.approx(1, abs=0.05)
