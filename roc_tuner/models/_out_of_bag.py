@@ -1,13 +1,15 @@
 """Out-of-fold scores from a bagged model's one fit."""
 
-from sklearn.base import BaseEstimator, clone
+import numpy as np
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from .._types import Features, Model, Params
 from ..curve import Positions
 from ..tasks import Scores, Target
 from ._fitting import needs_a_copy_per_label
-from ._layers import Layers, is_search
+from ._layers import Layers, is_search, overrides
 from ._scores import as_scores
 
 
@@ -21,6 +23,7 @@ def check_bagged(model: Model) -> None:
             "cv='oob' needs a bagged model with an oob_score parameter, such as "
             f"RandomForestClassifier, got {type(model).__name__}."
         )
+    _refuse_unknown_bags(layers)
     if not settings.get("bootstrap", True):
         raise ValueError(
             f"cv='oob' needs bootstrap=True in {type(layers.inner).__name__}; without "
@@ -41,7 +44,10 @@ def fit_out_of_bag(
         )
     model = clone(model).set_params(**{f"{layers.prefix}oob_score": True})
     model.fit(X, target.values(), **params)
-    proba = Layers.of(model).inner.oob_decision_function_
+    bagged = Layers.of(model).inner
+    if getattr(bagged, "class_weight", None) is not None:
+        _refuse_uneven_bags(bagged, target)
+    proba = bagged.oob_decision_function_
     # A row that was in every bag is all zeros in a forest, and NaN in Bagging.
     positions = (proba.reshape(len(proba), -1).sum(axis=1) > 0).nonzero()[0]
     proba = proba[positions, 1] if proba.ndim == 3 else proba[positions]
@@ -49,19 +55,76 @@ def fit_out_of_bag(
     return model, positions, as_scores(columns, "probability", model, target)
 
 
+def _refuse_unknown_bags(layers: Layers) -> None:
+    """Trust only models whose members are known never to see their out-of-bag rows."""
+    from sklearn import ensemble
+
+    bagged = layers.inner
+    known = (
+        ensemble.RandomForestClassifier,
+        ensemble.ExtraTreesClassifier,
+        ensemble.BaggingClassifier,
+    )
+    if type(bagged) not in known or layers.any_overrides("predict_proba"):
+        name = type(
+            bagged if type(bagged) not in known else layers.wrappers[0]
+        ).__name__
+        raise ValueError(
+            "cv='oob' trusts only scikit-learn's own RandomForestClassifier, "
+            f"ExtraTreesClassifier and BaggingClassifier; the out-of-bag scores of "
+            f"{name} may come from rows that it trained on. Use an integer cv."
+        )
+    # Bagging hands a member that takes weights every row, and weighs some at zero.
+    member = bagged.get_params(deep=False).get("estimator")
+    if member is not None and has_fit_parameter(member, "sample_weight"):
+        for part in _parts_of(member):
+            if is_classifier(part) and not has_fit_parameter(part, "sample_weight"):
+                raise ValueError(
+                    f"cv='oob' cannot be used with {type(part).__name__} inside "
+                    f"{type(member).__name__}, which would train it on the out-of-bag "
+                    "rows too; use an integer cv."
+                )
+
+
+def _refuse_uneven_bags(forest: Model, target: Target) -> None:
+    """From scikit-learn 1.9, heavy classes are drawn into nearly every bag."""
+    left_out = np.zeros(len(target))
+    for drawn in forest.estimators_samples_:
+        left_out += np.bincount(drawn, minlength=len(target)) == 0
+    for task in target.tasks:
+        positive = target.positive(task)
+        trees = left_out[~positive].mean(), left_out[positive].mean()
+        if min(trees) < max(trees) / 2:
+            heavy = target.labels(task)[int(np.argmin(trees))]
+            raise ValueError(
+                "cv='oob' cannot be used with this class_weight, which draws the rows "
+                f"of {heavy!r} into most bags: each is left out of {min(trees):.2g} "
+                f"trees on average, the others of {max(trees):.2g}. Use an integer cv, "
+                "or leave class_weight out."
+            )
+
+
+def _parts_of(model: Model) -> list[BaseEstimator]:
+    nested = model.get_params().values() if isinstance(model, BaseEstimator) else ()
+    return [model, *(part for part in nested if isinstance(part, BaseEstimator))]
+
+
 def _refuse_steps_that_learn_labels(layers: Layers) -> None:
     """Earlier steps are fitted on all rows, so the labels would leak through them."""
     from sklearn.feature_selection import SelectorMixin, VarianceThreshold
 
     for step in layers.early_steps:
-        nested = [] if Layers.of(step).frozen else [step, *step.get_params().values()]
-        for part in (part for part in nested if isinstance(part, BaseEstimator)):
+        for part in [] if Layers.of(step).frozen else _parts_of(step):
             # Selectors use the labels without saying so in their tags.
             selects = isinstance(part, SelectorMixin) and not isinstance(
                 part, VarianceThreshold
             )
-            if selects or get_tags(part).target_tags.required:
+            # So may a step that is not scikit-learn's.
+            unknown = any(
+                overrides(part.__class__, m) for m in ("fit", "fit_transform")
+            )
+            if selects or unknown or get_tags(part).target_tags.required:
                 raise ValueError(
-                    f"cv='oob' cannot be used with {type(part).__name__}, which would "
+                    f"cv='oob' cannot be used with {type(part).__name__}, which could "
                     "learn the labels of the out-of-bag rows; use an integer cv."
                 )
