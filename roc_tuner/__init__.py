@@ -2,10 +2,11 @@
 
 from .curve import OperatingPoint, RocCurve, roc_auc
 from .estimator import Scorer, ThresholdTunedClassifier, ThresholdWarning, scorer
-from .evaluation import Comparison, Report, compare_models, evaluate
+from .evaluation import Comparison, compare_models, evaluate
 from .inference import (
     AucComparison,
     Interval,
+    Report,
     RocBand,
     ThresholdBootstrap,
     auc_interval,

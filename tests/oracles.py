@@ -102,6 +102,22 @@ def blobs(n=300, n_features=4, share=0.3, gap=1.0, seed=0):
     return rng.normal(size=(n, n_features)) + gap * y[:, None], y
 
 
+def normal_rows(n, share, seed):
+    """Standard normal columns, with the positives' first two shifted."""
+    rng = np.random.default_rng(seed)
+    y = (rng.random(n) < share).astype(int)
+    return rng.normal(size=(n, 5)) + np.outer(y, [1.5, 0.5, 0, 0, 0]), y
+
+
+def assert_each_fold_keeps_its_order(mapped, raw, splits):
+    for _, test in splits:
+        order = np.argsort(raw[test])
+        rises, rose = np.diff(mapped[test][order]), np.diff(raw[test][order])
+        assert (rises >= 0).all()
+        assert not rises[rose == 0].any()
+        assert np.count_nonzero(rises) >= 0.8 * np.count_nonzero(rose)
+
+
 def counts_of(point):
     return point.tp, point.fp, point.tn, point.fn
 

@@ -146,6 +146,19 @@ def test_a_stored_classifier_is_drawn_and_retuned(old):
     np.testing.assert_array_equal(retuned.compact().predict(X), retuned.predict(X))
 
 
+def test_a_stored_classifier_refuses_what_needs_its_rows(old):
+    clf = old[0]
+    assert not hasattr(clf, "cv_scores_")
+    with pytest.raises(ValueError, match=r"fit again|use the original"):
+        clf.report()
+
+
+def test_a_newer_format_is_refused():
+    clf = rt.ThresholdTunedClassifier()
+    with pytest.raises(ValueError, match=r"format 99.*upgrade"):
+        clf.__setstate__(clf.__getstate__() | {"_format": 99})
+
+
 def test_a_pickle_names_no_private_module():
     data, things = examples()
     for thing in things:

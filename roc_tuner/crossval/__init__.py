@@ -1,24 +1,30 @@
-"""Rows -> evidence: the plan, folds, sources of scores and pooling."""
+"""Rows -> evidence: the plan, folds, sources of scores, matching scales, pooling."""
 
 from ._fitting import fit_fold, run_batch
 from ._folds import Split, check_cv_kind, make_folds
+from ._matching import ScaleMap, sample_ranks
+from ._out_of_fold import OutOfFold
 from ._plan import Plan
-from ._pooling import Evidence, FoldFigures, OutOfFold
+from ._pooling import Evidence, FoldFigures, pool
 from ._rows import TrainingRows
 from ._sources import score_out_of_fold
-from ._stratified import Deal
+from ._stratified import Deal, Draw
 
 __all__ = [
     "Deal",
+    "Draw",
     "Evidence",
     "FoldFigures",
     "OutOfFold",
     "Plan",
+    "ScaleMap",
     "Split",
     "TrainingRows",
     "check_cv_kind",
     "fit_fold",
     "make_folds",
+    "pool",
     "run_batch",
+    "sample_ranks",
     "score_out_of_fold",
 ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from .._types import CV, Params
 from ..curve import Mask, Positions, encode_labels
 from ..models import splits_by_groups
 from ._rows import TrainingRows
-from ._stratified import stratified_tests
+from ._stratified import Deal, Draw, default_parts
 
 Pairs = Iterator[tuple[Positions, Positions]]
 # scikit-learn's splitters that hold no row numbers of their own.
@@ -30,11 +30,15 @@ class Split(NamedTuple):
 
     def train_positions(self, rows: TrainingRows) -> Positions:
         """Return the rows that train this fold's model."""
+        return self.in_training(rows).nonzero()[0] if self.train is None else self.train
+
+    def in_training(self, rows: TrainingRows) -> Mask:
+        """Mark those rows."""
         if self.train is not None:
-            return self.train
+            return _mask(self.train, len(rows))
         others = _mask(rows.used, len(rows))
         others[self.test] = False
-        return others.nonzero()[0]
+        return others
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Folds:
     rounds: list[list[Split]]
     # Whether the only split's model is the one to keep, and nothing is refitted.
     held_out: bool
+    # Whether no fold's model sees a later fold's rows, as in a time series.
+    forward: bool = False
 
     @property
     def splits(self) -> list[Split]:
@@ -82,11 +88,11 @@ def check_cv_kind(cv: CV) -> None:
 def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
     """Split the used rows, and check that every fold can train a model."""
     target, used, params = rows.target.take(rows.used), rows.used, rows.split_params
-    n_splits = 1 if hold_out else None
     if isinstance(cv, Integral):
         n_folds = target.fold_count(int(cv))
         if rows.groups is None:
-            tests = stratified_tests(target.strata, n_folds)[:n_splits]
+            parts = default_parts(target.strata, n_folds, Draw if hold_out else Deal)
+            tests = parts[:1] if hold_out else parts
             splits = [Split(test if used is None else used[test]) for test in tests]
             if target.several_labels:
                 _check_training_rows(splits, rows)
@@ -103,18 +109,35 @@ def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
     )
     if rows.groups is not None and not (type(cv) in _STOCK and splits_by_groups(cv)):
         pairs = _keeping_groups_apart(pairs, rows.groups)
-    splits = [
-        _compact(train, test, len(rows), len(target), hold_out)
-        for train, test in islice(pairs, n_splits)
-        if len(test)
-    ]
+    pairs = ((train, test) for train, test in pairs if len(test))
+    head, forward = _forward_splits(pairs, len(rows))
+    # A guarantee keeps one model, and of forward splits the last has learnt the most.
+    chosen = (head[-1:] if forward else head[:1]) if hold_out else chain(head, pairs)
+    splits = [_compact(*pair, len(rows), len(target), hold_out) for pair in chosen]
     if not splits:
         raise ValueError(
             "cv gave no split with rows to score. A generator is used up by one fit; "
             "pass a list."
         )
     _check_training_rows(splits, rows)
-    return Folds(list(_rounds(splits, len(rows), len(target))), hold_out)
+    return Folds(
+        list(_rounds(splits, len(rows), len(target))),
+        hold_out,
+        forward and not hold_out,
+    )
+
+
+def _forward_splits(
+    pairs: Pairs, n_rows: int
+) -> tuple[list[tuple[Positions, Positions]], bool]:
+    """Read splits while none scores rows that were trained on; say if that was all."""
+    head, trained = [], np.zeros(n_rows, dtype=np.bool_)
+    for train, test in pairs:
+        head.append((train, test))
+        if trained.take(test).any():
+            return head, False
+        trained[train] = True
+    return head, len(head) > 1
 
 
 def _count_groups(groups: NDArray[Any]) -> int:
@@ -174,7 +197,7 @@ def _compact(
     if hold_out and not apart:
         raise ValueError(
             "confidence_level needs test rows that are distinct and were not "
-            "trained on, but the first split of cv repeats rows."
+            "trained on, but that split of cv repeats rows."
         )
     is_rest = (
         apart and len(train) + len(test) == n_used and (train[1:] > train[:-1]).all()

@@ -22,6 +22,8 @@ class Plan:
     """A classifier's parameters, checked once for the fit in memory and on Dask."""
 
     model: Model
+    # Whether the model is ours to adjust, because the user gave none.
+    default_model: bool
     rule: Rule
     cv: CV
     pos_label: Label
@@ -107,7 +109,7 @@ class Plan:
                 self.rule.guarantee.check_rows(n_positive, n_negative, weighting)
         except InfeasibleConstraintError as error:
             hint = (
-                " With confidence_level only the first split's test rows are used for "
+                " With confidence_level only one split's test rows are used for "
                 "tuning; cv=2 gives more of them, and a FrozenEstimator uses all."
             )
             raise InfeasibleConstraintError(

@@ -1,6 +1,6 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -8,18 +8,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._types import Model
-from ..curve import (
-    Floats,
-    Positions,
-    RocCurve,
-    ScoredRows,
-    auc_of_rows,
-    build_curve,
-    cumulative_costs,
-)
+from ..curve import Floats, RocCurve, Scale, ScoredRows, auc_of_rows, sort_order
 from ..models import model_scales, model_scores
 from ..tasks import Scores, Target
+from ._folds import Folds
+from ._matching import ScaleMap
+from ._out_of_fold import OutOfFold, count_repeats
 from ._rows import TrainingRows
+
+
+class FoldScores(NamedTuple):
+    """One fold's scores on its own scale, and per task any map to the kept model's."""
+
+    scores: Scores
+    maps: list[ScaleMap | None] | None = None
+
+
+class Scored(NamedTuple):
+    """What a source of scores returns."""
+
+    model: Model
+    folds: Folds
+    fold_scores: list[FoldScores]
 
 
 class FoldFigures(NamedTuple):
@@ -58,107 +68,67 @@ class Evidence:
     figures: list[FoldFigures]
     # Per-row costs summed at each cut, as `Rule.choose` takes them.
     summed_costs: list[dict[str, Floats]]
-    grouped: bool = False
+    # None where the rows never met in one process.
+    out_of_fold: OutOfFold | None = None
 
 
-@dataclass(frozen=True)
-class OutOfFold:
-    """The model to keep, and an entry for each time a row was scored, fold by fold."""
+def pool(scored: Scored, rows: TrainingRows) -> Evidence:
+    """Check the folds' scores, put them on the kept model's scale, and count them."""
+    tests = scored.folds.tests
+    positions = np.concatenate(tests)
+    scores = [fold.scores for fold in scored.fold_scores]
+    scales = _common_scales(scored.model, rows.target, scores)
+    out_of_fold = OutOfFold(
+        n_rows=len(rows),
+        positions=positions,
+        fold_edges=list(accumulate(map(len, tests), initial=0)),
+        forward=scored.folds.forward,
+        scores=Scores(np.concatenate([each.values for each in scores], axis=1), scales),
+        target=rows.target.take(positions),
+        weights=None if rows.weights is None else rows.weights.take(positions),
+        groups=None if rows.group_codes is None else rows.group_codes.take(positions),
+        costs={cell: cost.take(positions) for cell, cost in rows.costs.items()},
+        repeats=scored.folds.repeats or count_repeats(positions),
+    )
+    tasks = rows.target.tasks
+    figures = [_measure_and_match(out_of_fold, task, scored, rows) for task in tasks]
+    curves, costs = map(list, zip(*map(out_of_fold.count, tasks), strict=True))
+    return Evidence(scored.model, rows.target, curves, figures, costs, out_of_fold)
 
-    model: Model
-    positions: Positions
-    # Where each fold's entries start, and where the last one's end.
-    fold_edges: list[int]
-    scores: Scores
-    target: Target
-    weights: Floats | None
-    groups: NDArray[Any] | None
-    costs: dict[str, Floats]
-    # How often each entry's row was scored: one number if that is the same for all.
-    repeats: int | NDArray[np.intp]
-    figures: list[FoldFigures]
 
-    @classmethod
-    def gather(
-        cls,
-        model: Model,
-        rows: TrainingRows,
-        tests: list[Positions],
-        scores: list[Scores],
-        *,
-        repeats: int | None = 1,
-    ) -> "OutOfFold":
-        """Line up and check the folds' scores. ``repeats=None`` has them counted."""
-        positions = np.concatenate(tests)
-        scales = _common_scales(model, rows.target, scores)
-        times = repeats or np.bincount(positions).take(positions)
-        gathered = cls(
-            model,
-            positions,
-            list(accumulate(map(len, tests), initial=0)),
-            Scores(np.concatenate([each.values for each in scores], axis=1), scales),
-            rows.target.take(positions),
-            None if rows.weights is None else rows.weights.take(positions),
-            None if rows.groups is None else rows.groups.take(positions),
-            {cell: cost.take(positions) for cell, cost in rows.costs.items()},
-            times if np.max(times) > 1 else 1,
-            [],
-        )
-        gathered.figures.extend(
-            gathered._measure(task, rows) for task in rows.target.tasks
-        )
-        return gathered
-
-    def task_rows(self, task: int) -> ScoredRows:
-        """Return one task's entries, with the user's weights."""
-        return ScoredRows(
-            self.target.positive(task), self.scores.values[task], self.weights
-        )
-
-    def _measure(self, task: int, rows: TrainingRows) -> FoldFigures:
-        scored = self.task_rows(task)
-        folds = [scored.take(slice(*edges)) for edges in pairwise(self.fold_edges)]
-        n_positive = np.array([np.count_nonzero(fold.positive) for fold in folds])
-        n_negative = np.array([len(fold.positive) for fold in folds]) - n_positive
-        mixed = n_positive * n_negative > 0
-        auc = [
-            auc_of_rows(f) if both else np.nan
-            for f, both in zip(folds, mixed, strict=True)
-        ]
-        # Folds of one class, as in leave-one-out, may be flat under a good model.
-        flat = all(_is_flat(fold.scores) for fold in folds) and (
-            bool(mixed.any())
-            or _is_flat(model_scores(self.model, rows.X, self.target).values[task])
-        )
-        figures = FoldFigures(np.array(auc), n_positive, n_negative)
-        figures.check(self.target, task, flat)
-        return figures
-
-    def pool(self) -> Evidence:
-        """Count all folds together. A row scored k times weighs 1/k each time."""
-        # Where all rows repeat alike, dividing the counts spares a weighted sort.
-        weights, divisor = self.weights, self.repeats
-        if not isinstance(divisor, int):
-            weights, divisor = (1 if weights is None else weights) / divisor, 1
-        costs = {cell: cost / divisor for cell, cost in self.costs.items()}
-        curves, summed_costs = [], []
-        for task, scale in enumerate(self.scores.scales):
-            scored = self.task_rows(task)._replace(weights=weights)
-            curve = build_curve(scored, self.target.labels(task), scale)
-            if divisor > 1 or weights is not self.weights:
-                tp, fp = curve.tp / divisor, curve.fp / divisor
-                curve = replace(curve, tp=tp, fp=fp, weighting="repeated folds")
-            curves.append(curve)
-            summed_costs.append(cumulative_costs(scored, costs))
-        grouped = self.groups is not None
-        return Evidence(
-            self.model, self.target, curves, self.figures, summed_costs, grouped
-        )
+def _measure_and_match(
+    out_of_fold: OutOfFold, task: int, scored: Scored, rows: TrainingRows
+) -> FoldFigures:
+    """Measure each fold on its own scale, and map it in place after the same sort."""
+    target = out_of_fold.target
+    entries = ScoredRows(
+        target.positive(task), out_of_fold.scores.values[task], out_of_fold.weights
+    )
+    results, flat = [], True
+    for span, (_, maps) in zip(
+        pairwise(out_of_fold.fold_edges), scored.fold_scores, strict=True
+    ):
+        fold = entries.take(slice(*span))
+        flat = flat and _is_flat(fold.scores)
+        if maps and (scale_map := maps[task]):
+            in_place, order = fold.scores, sort_order(fold.scores)[0]
+            fold = fold.take(order)
+            in_place[order] = scale_map.carry(fold.scores)
+        n_positive = np.count_nonzero(fold.positive)
+        n_negative = len(fold.positive) - n_positive
+        auc = auc_of_rows(fold) if n_positive and n_negative else np.nan
+        results.append((auc, n_positive, n_negative))
+    figures = FoldFigures(*map(np.array, zip(*results, strict=True)))
+    # Folds of one class, as in leave-one-out, may be flat under a good model.
+    if flat and np.isnan(figures.auc).all():
+        flat = _is_flat(model_scores(scored.model, rows.X, target).values[task])
+    figures.check(target, task, flat)
+    return figures
 
 
 def _common_scales(
     model: Model, target: Target, scores: list[Scores]
-) -> tuple[Any, ...]:
+) -> tuple[Scale, ...]:
     kept = set(model_scales(model, target))
     for task in target.tasks:
         scales = {each.scales[task] for each in scores}

@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import indexable
 
 from .._types import Features, Params
-from ..curve import Floats, Positions, as_vector, check_amounts, refuse_weightless
+from ..curve import (
+    Floats,
+    Positions,
+    as_vector,
+    check_amounts,
+    encode_labels,
+    refuse_weightless,
+)
 from ..models import check_length, take_params, take_rows
 from ..tasks import Target
 
@@ -64,6 +71,12 @@ class TrainingRows:
         if self.weights is None or self.weights.all():
             return None
         return self.weights.nonzero()[0]
+
+    @cached_property
+    def group_codes(self) -> Positions | None:
+        """A code for each row's group; with routing, groups may have another name."""
+        groups = (self.split_params or {}).get("groups", self.groups)
+        return None if groups is None else encode_labels(groups, "groups")[1]
 
     def used_positions(self) -> Positions:
         """List the rows of some weight."""

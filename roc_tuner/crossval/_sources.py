@@ -2,23 +2,26 @@
 
 from copy import copy
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 
 from .._types import Model
+from ..curve import Positions, positions_by_code
 from ..gaussian import Moments, blank_model, check_dense, fill_model
 from ..models import as_scores, fit_out_of_bag, held_out_scores, join_label_models
 from ..tasks import Scores, Target
 from ._fitting import fit_fold, progress, run_batch
 from ._folds import Folds, Split, make_folds
+from ._matching import ScaleMap, sample_ranks
 from ._plan import Plan
-from ._pooling import OutOfFold
+from ._pooling import FoldScores, Scored
 from ._rows import TrainingRows
 
 
-def score_out_of_fold(plan: Plan, rows: TrainingRows) -> OutOfFold:
+def score_out_of_fold(plan: Plan, rows: TrainingRows) -> Scored:
     """Pick the source of scores that suits the plan, and run it."""
     if plan.frozen:
         return _from_frozen(plan, rows)
@@ -26,50 +29,109 @@ def score_out_of_fold(plan: Plan, rows: TrainingRows) -> OutOfFold:
         return _from_bags(plan, rows)
     folds = make_folds(plan.cv, rows, hold_out=plan.holds_out)
     plan.check_tuning_rows(rows, folds.splits[0].test)
-    source = _from_moments if _kernel_applies(plan.model, rows) else _from_refits
-    model, scores = source(plan, rows, folds)
-    return OutOfFold.gather(model, rows, folds.tests, scores, repeats=folds.repeats)
+    if _kernel_applies(plan.model, rows):
+        return _from_moments(plan, rows, folds)
+    return (_from_hold_out if plan.holds_out else _from_refits)(plan, rows, folds)
 
 
-def _from_frozen(plan: Plan, rows: TrainingRows) -> OutOfFold:
+def _scored_by_kept(model: Model, test: Positions, scores: Scores) -> Scored:
+    return Scored(model, Folds([[Split(test)]], held_out=True), [FoldScores(scores)])
+
+
+def _from_frozen(plan: Plan, rows: TrainingRows) -> Scored:
     test = rows.used_positions()
     plan.check_tuning_rows(rows, test)
     scores = held_out_scores(plan.model, rows.take(rows.used).X, rows.target)
-    return OutOfFold.gather(plan.model, rows, [test], [scores])
+    return _scored_by_kept(plan.model, test, scores)
 
 
-def _from_bags(plan: Plan, rows: TrainingRows) -> OutOfFold:
-    model, test, scores = fit_out_of_bag(
-        plan.model, rows.X, rows.target, rows.fit_params
+def _from_bags(plan: Plan, rows: TrainingRows) -> Scored:
+    return _scored_by_kept(
+        *fit_out_of_bag(plan.model, rows.X, rows.target, rows.fit_params)
     )
-    return OutOfFold.gather(model, rows, [test], [scores])
 
 
-def _from_refits(
-    plan: Plan, rows: TrainingRows, folds: Folds
-) -> tuple[Model, list[Scores]]:
-    """Fit any model once per fold. Return the model to keep, and each fold's scores."""
-    if plan.holds_out:
-        (split,) = folds.splits
-        (model,) = run_batch(
-            [partial(_fit_kept, plan.model, rows, split)], 1, plan.verbose
-        )
-        return model, [held_out_scores(model, rows.take(split.test).X, rows.target)]
-    jobs = [partial(_score_fold, plan.model, rows, split) for split in folds.splits]
+def _from_hold_out(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
+    (split,) = folds.splits
+    job = partial(_fit_kept, plan.model, rows, split.train_positions(rows), split.test)
+    ((model, scores),) = run_batch([job], 1, plan.verbose)
+    return _scored_by_kept(model, split.test, scores)
+
+
+def _from_refits(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
+    """Fit any model once per fold, and once on all the rows."""
+    samples = _Samples.draw(rows, folds)
+    jobs = [
+        partial(_score_fold, plan.model, rows, split, sample)
+        for split, sample in zip(folds.splits, samples.per_fold, strict=True)
+    ]
     # The longest fit goes first, so that workers finish together.
-    kept = partial(_fit_kept, plan.model, rows, None)
-    model, *scores = run_batch([kept, *jobs], plan.n_jobs, plan.verbose)
-    return model, scores
+    kept = partial(_fit_kept, plan.model, rows, rows.used, samples.union)
+    (model, kept_scores), *results = run_batch([kept, *jobs], plan.n_jobs, plan.verbose)
+    fold_scores = [
+        FoldScores(scores, samples.match(fold, own, kept_scores, rows))
+        for fold, (scores, own) in enumerate(results)
+    ]
+    return Scored(model, folds, fold_scores)
 
 
-def _fit_kept(model: Model, rows: TrainingRows, split: Split | None) -> Model:
-    train = rows.used if split is None else split.train_positions(rows)
-    return fit_fold(model, rows, train).for_users(rows)
+def _fit_kept(
+    model: Model, rows: TrainingRows, train: Positions | None, scored: Positions
+) -> tuple[Model, Scores]:
+    model = fit_fold(model, rows, train).for_users(rows)
+    return model, held_out_scores(model, rows.take(scored).X, rows.target)
 
 
-def _score_fold(model: Model, rows: TrainingRows, split: Split) -> Scores:
+def _score_fold(
+    model: Model, rows: TrainingRows, split: Split, sample: Positions
+) -> tuple[Scores, Scores]:
     model, columns = fit_fold(model, rows, split.train_positions(rows))
-    return held_out_scores(model, rows.take(split.test, columns).X, rows.target)
+    held_out, own = (
+        held_out_scores(model, rows.take(positions, columns).X, rows.target)
+        for positions in (split.test, sample)
+    )
+    return held_out, own
+
+
+class _Samples(NamedTuple):
+    """The training rows of each fold that both its model and the kept one score."""
+
+    per_fold: list[Positions]
+    union: Positions
+
+    @classmethod
+    def draw(cls, rows: TrainingRows, folds: Folds) -> "_Samples":
+        splits, strata = folds.splits, rows.target.strata
+
+        def among(positions: Positions | None) -> Positions:
+            codes = strata if positions is None else strata.take(positions)
+            classes = positions_by_code(codes, len(rows.target.classes))
+            ranks = sample_ranks(list(map(len, classes)), len(splits))
+            picked = np.sort(np.concatenate(list(map(np.take, classes, ranks))))
+            return picked if positions is None else positions.take(picked)
+
+        common = among(rows.used)
+        samples = [
+            common.compress(split.in_training(rows).take(common))
+            if split.train is None
+            else among(split.train)
+            for split in splits
+        ]
+        if all(split.train is None for split in splits):
+            return cls(samples, common)
+        return cls(samples, np.unique(np.concatenate(samples)))
+
+    def match(
+        self, fold: int, own: Scores, kept: Scores, rows: TrainingRows
+    ) -> list[ScaleMap | None]:
+        """Return each task's map, from a fold's sample and the union's kept scores."""
+        sample = self.per_fold[fold]
+        weights = None if rows.weights is None else rows.weights.take(sample)
+        paired = kept.values.take(self.union.searchsorted(sample), axis=1)
+        return [
+            ScaleMap.between(*task, weights)
+            for task in zip(own.values, paired, own.scales, strict=True)
+        ]
 
 
 def _kernel_applies(model: Model, rows: TrainingRows) -> bool:
@@ -82,9 +144,7 @@ def _kernel_applies(model: Model, rows: TrainingRows) -> bool:
     )
 
 
-def _from_moments(
-    plan: Plan, rows: TrainingRows, folds: Folds
-) -> tuple[Model, list[Scores]]:
+def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     """Get every fold's GaussianNB from one pass over the rows."""
     target = rows.target
     blank = blank_model(plan.model, len(target.classes))
@@ -93,14 +153,29 @@ def _from_moments(
     for column in target.columns():
         models.append(copy(blank))
         moments = _training_moments(X, column, rows, folds)
-        trained.append(fill_model(models[-1], target.classes, *moments))
-    scores = []
-    for fold, test in progress(enumerate(folds.tests), len(folds.tests), plan.verbose):
-        log_odds = np.concatenate([each[fold].log_odds(X, test) for each in trained])
-        scores.append(as_scores(log_odds, "log_odds", blank, target))
-    return join_label_models(plan.model, models) if target.several_labels else models[
-        0
-    ], scores
+        trained.append(
+            fill_model(models[-1], target.classes, *moments, adjust=plan.default_model)
+        )
+    model = join_label_models(models[0], models) if target.several_labels else models[0]
+
+    def score(fold: int, positions: Positions) -> Scores:
+        log_odds = np.concatenate(
+            [each[fold].log_odds(X, positions) for each in trained]
+        )
+        return as_scores(log_odds, "log_odds", blank, target)
+
+    tests = progress(folds.tests, len(folds.tests), plan.verbose)
+    if plan.holds_out:
+        return Scored(model, folds, [FoldScores(score(0, test)) for test in tests])
+    samples = _Samples.draw(rows, folds)
+    kept, fold_scores = score(-1, samples.union), []
+    for fold, test in enumerate(tests):
+        values, scales = score(fold, np.concatenate([test, samples.per_fold[fold]]))
+        held_out, own = (
+            Scores(v, scales) for v in (values[:, : len(test)], values[:, len(test) :])
+        )
+        fold_scores.append(FoldScores(held_out, samples.match(fold, own, kept, rows)))
+    return Scored(model, folds, fold_scores)
 
 
 def _training_moments(

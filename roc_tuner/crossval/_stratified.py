@@ -1,8 +1,10 @@
-"""Default folds, which follow from each row's rank within its class."""
+"""Default folds, which follow from each row's rank within its class.
+
+So they are the same whether the rows are seen all at once or a stretch at a time.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,48 +12,77 @@ from numpy.typing import NDArray
 
 from ..curve import Positions, positions_by_code
 
+# One run per fold fails on sorted rows, and shuffling parts a patient's visits.
+_RUNS_PER_FOLD = 4
+_SEED = 0
+
 
 @dataclass(frozen=True)
 class Deal:
-    """Unshuffled ``StratifiedKFold``, for all the rows or for any stretch of them."""
+    """Each class's rows, dealt out to the folds in a few runs each."""
 
-    # (classes, folds + 1): where, among a class's rows, each fold starts.
-    bounds: NDArray[np.int64]
-
-    @classmethod
-    def plan(
-        cls, sizes: Sequence[int], first_rows: Sequence[Any], n_folds: int
-    ) -> "Deal":
-        """Deal places to the folds in turn, class by class in order of appearance."""
-        bounds: list[Any] = [None] * len(sizes)
-        dealt = 0
-        for code in sorted(range(len(sizes)), key=first_rows.__getitem__):
-            stop = dealt + sizes[code]
-            places = (
-                len(range(dealt + (fold - dealt) % n_folds, stop, n_folds))
-                for fold in range(n_folds)
-            )
-            bounds[code], dealt = list(accumulate(places, initial=0)), stop
-        return cls(np.array(bounds))
+    class_sizes: Sequence[int]
+    n_folds: int
 
     @property
-    def sizes(self) -> NDArray[np.int64]:
+    def sizes(self) -> list[list[int]]:
         """The number of rows of each class in each fold."""
-        return np.diff(self.bounds)
+        sizes, dealt = [], 0
+        for size in self.class_sizes:
+            # Odd rows go to the folds in turn, so that none gets every class's.
+            each, odd = divmod(size, self.n_folds)
+            folds = range(self.n_folds)
+            sizes.append([each + ((f - dealt) % self.n_folds < odd) for f in folds])
+            dealt += size
+        return sizes
 
-    def tests(self, classes: list[Positions], before: Sequence[int]) -> list[Positions]:
+    def parts(self, classes: list[Positions], before: Sequence[int]) -> list[Positions]:
         """Return each fold's rows, given each class's and how many came before."""
-        n_folds = self.bounds.shape[1] - 1
-        numbers = np.arange(n_folds, dtype=np.min_scalar_type(n_folds))
+        numbers = np.arange(self.n_folds, dtype=np.min_scalar_type(self.n_folds))
+        fold_of_run = np.tile(numbers, _RUNS_PER_FOLD)
+        laps = np.arange(_RUNS_PER_FOLD)[:, np.newaxis]
+        runs = (np.array(self.sizes)[:, np.newaxis] + laps) // _RUNS_PER_FOLD
+        ends = runs.reshape(len(classes), -1).cumsum(axis=1)
         fold_of = np.empty(sum(map(len, classes)), numbers.dtype)
-        for positions, bounds, start in zip(classes, self.bounds, before, strict=True):
-            own = np.minimum(np.maximum(bounds - start, 0), len(positions))
-            fold_of[positions] = numbers.repeat(own[1:] - own[:-1])
-        return positions_by_code(fold_of, n_folds)
+        for positions, own_ends, start in zip(classes, ends, before, strict=True):
+            lengths = np.minimum(np.maximum(own_ends - start, 0), len(positions))
+            lengths[1:] -= lengths[:-1]
+            fold_of[positions] = fold_of_run.repeat(lengths)
+        return positions_by_code(fold_of, self.n_folds)
 
 
-def stratified_tests(codes: NDArray[Any], n_folds: int) -> list[Positions]:
-    """Return unshuffled ``StratifiedKFold``'s test rows, without its many sorts."""
+class Draw(Deal):
+    """A guarantee's tuning rows, and then the rest: one in every ``n_folds`` at random.
+
+    A free draw with a fixed seed would pick the same ranks from every sorted sample,
+    and so be unlucky every time or never. One row from each stretch of a class is as
+    good as independent rows in random order, and errs on the safe side in sorted order.
+    """
+
+    @property
+    def sizes(self) -> list[list[int]]:
+        """The number of rows of each class that tune, and that train."""
+        drawn = (-(-size // self.n_folds) for size in self.class_sizes)
+        return [[n, size - n] for n, size in zip(drawn, self.class_sizes, strict=True)]
+
+    def parts(self, classes: list[Positions], before: Sequence[int]) -> list[Positions]:
+        """Return the two parts' rows, given each class's and how many came before."""
+        trains = np.ones(sum(map(len, classes)), np.uint8)
+        for positions, start, size in zip(
+            classes, before, self.class_sizes, strict=True
+        ):
+            first, stop = int(start) // self.n_folds, start + len(positions)
+            starts = np.arange(first * self.n_folds, stop, self.n_folds)
+            rng = np.random.Generator(np.random.PCG64(_SEED).advance(first))
+            offsets = rng.random(len(starts)) * np.minimum(self.n_folds, size - starts)
+            ranks = starts + offsets.astype(np.intp)
+            trains[positions[ranks[(start <= ranks) & (ranks < stop)] - start]] = 0
+        return positions_by_code(trains, 2)
+
+
+def default_parts(
+    codes: NDArray[Any], n_folds: int, kind: type[Deal] = Deal
+) -> list[Positions]:
+    """Divide up rows that are all in memory."""
     classes = positions_by_code(codes, int(codes.max()) + 1)
-    deal = Deal.plan(list(map(len, classes)), [c[0] for c in classes], n_folds)
-    return deal.tests(classes, [0] * len(classes))
+    return kind(list(map(len, classes)), n_folds).parts(classes, [0] * len(classes))

@@ -14,7 +14,6 @@ from ..curve import (
     check_class_weights,
     encode_labels,
     joint_weighting,
-    positions_by_code,
     positive_index,
     weighting_of,
 )
@@ -32,8 +31,6 @@ class Census:
     weighting: Weighting
     # Rows per partition and class.
     sizes: NDArray[np.int64]
-    # Per class, the (partition, row) at which it first appears.
-    first_rows: list[tuple[int, int]]
 
     def target(self, codes: NDArray[Any] | None = None) -> Target:
         """Describe the labels as the in-memory code does, with some rows or none."""
@@ -64,7 +61,6 @@ def _read(partition: Partition, name: str) -> tuple[Any, Any, Floats | None, Any
 class _Tally(NamedTuple):
     classes: NDArray[Any]
     sizes: list[int]
-    first_rows: list[int]
     weighting: Weighting
     weight: float
 
@@ -73,12 +69,9 @@ def _tally(partition: Partition, index: int, name: str) -> _Tally:
     classes, codes, weights, used = _read(partition, name)
     if len(classes) > 2:
         positive_index(classes, None, name)
-    rows = positions_by_code(codes[used], len(classes))
-    first_rows = [int(each[0]) if len(each) else -1 for each in rows]
+    sizes = np.bincount(codes[used], minlength=len(classes)).tolist()
     weight = 0.0 if weights is None else float(weights.sum())
-    return _Tally(
-        classes, list(map(len, rows)), first_rows, weighting_of(weights), weight
-    )
+    return _Tally(classes, sizes, weighting_of(weights), weight)
 
 
 def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
@@ -91,17 +84,14 @@ def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
     check_amounts([t.weight for t in tallies.values()], "sample_weight", len(tallies))
 
     sizes = np.zeros((len(partitions), 2), dtype=np.int64)
-    first_rows = np.zeros_like(sizes)
     for index, tally in tallies.items():
         codes = classes.searchsorted(tally.classes)
-        sizes[index, codes], first_rows[index, codes] = tally.sizes, tally.first_rows
+        sizes[index, codes] = tally.sizes
     check_class_weights(classes.tolist(), sizes.sum(axis=0))
-    starts = (sizes > 0).argmax(axis=0).tolist()
     return Census(
         name,
         classes,
         pos_index,
         joint_weighting(tally.weighting for tally in tallies.values()),
         sizes,
-        [(start, int(first_rows[start, code])) for code, start in enumerate(starts)],
     )

@@ -1,6 +1,5 @@
 """Tuning the default or a frozen model on rows that are spread over a cluster."""
 
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
@@ -8,21 +7,17 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.naive_bayes import GaussianNB
 
-from .._types import Model, Params
-from ..crossval import Deal, Evidence, FoldFigures, Plan
-from ..curve import Floats, Positions, ScoredRows, area_under, positions_by_code
+from ..crossval import Evidence, FoldFigures, Plan
+from ..curve import area_under
 from ..estimator import ThresholdTunedClassifier, adopt, plan_fit
-from ..gaussian import Moments, Quadratic, blank_model, check_dense, fill_model
-from ..models import as_scores, held_out_scores, read_row_costs, take_rows
-from ..tasks import Scores, Target, check_target
-from ._census import Census, take_census
-from ._counting import ScoredFold, check_max_points, count_partitions
+from ..tasks import check_target
+from ._census import take_census
+from ._counting import check_max_points, count_partitions
 from ._partitions import (
-    Partition,
     aligned_partitions,
     map_partitions,
-    reduce_partitions,
 )
+from ._sources import Frozen, Layout, Trained, score_partition
 
 
 def fit(
@@ -66,16 +61,16 @@ def fit(
     )
     census = take_census(partitions, "y", plan.pos_label)
     target = check_target(census.classes, plan.pos_label)
-    layout = _Layout.plan(census, plan)
-    sizes = layout.deal.sizes[:, : layout.n_scored]
+    layout = Layout.plan(census, plan)
+    sizes = np.array(layout.deal.sizes)[:, : layout.n_scored]
     n_positive, n_negative = sizes[target.pos_index], sizes[1 - target.pos_index]
     plan.check_tuning_sizes(n_positive[0], n_negative[0], census.weighting)
 
     source = (
-        _Frozen(plan.model) if plan.frozen else _Trained.fit(plan, partitions, layout)
+        Frozen(plan.model) if plan.frozen else Trained.fit(plan, partitions, layout)
     )
     priced = dict(plan.rule.metric.row_costs)
-    scored = map_partitions(_scored, partitions, layout, source, priced)
+    scored = map_partitions(score_partition, partitions, layout, source, priced)
     curve, sums = count_partitions(scored, census, max_points)
 
     folds = sums.counts.values()
@@ -111,101 +106,3 @@ def _plan_on_dask(classifier: object) -> Plan:
             "needs all the rows in one process."
         )
     return plan
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """Where the folds of the fit in memory lie among the partitions."""
-
-    census: Census
-    deal: Deal
-    # A guarantee scores only the first fold.
-    n_scored: int
-
-    @classmethod
-    def plan(cls, census: Census, plan: Plan) -> "_Layout":
-        sizes = census.sizes.sum(axis=0).tolist()
-        n_folds = 1 if plan.frozen else census.target().fold_count(plan.cv, sizes)
-        deal = Deal.plan(sizes, census.first_rows, n_folds)
-        return cls(census, deal, 1 if plan.holds_out else n_folds)
-
-    def read(
-        self, partition: Partition, index: int
-    ) -> tuple[Target, Floats | None, list[Positions]]:
-        """Return a partition's labels, its weights and its rows in each fold."""
-        target, weights, used = self.census.read(partition)
-        before = self.census.sizes[:index].sum(axis=0)
-        tests = self.deal.tests(positions_by_code(target.codes[used], 2), before)
-        return (
-            target,
-            weights,
-            [t if isinstance(used, slice) else used[t] for t in tests],
-        )
-
-
-@dataclass(frozen=True)
-class _Frozen:
-    model: Model
-
-    def score(
-        self, partition: Partition, target: Target, fold: int, test: Positions
-    ) -> Scores:
-        return held_out_scores(self.model, take_rows(partition.data, test), target)
-
-
-@dataclass(frozen=True)
-class _Trained:
-    model: GaussianNB
-    folds: list[Quadratic]
-
-    @classmethod
-    def fit(cls, plan: Plan, partitions: list[Any], layout: _Layout) -> "_Trained":
-        parts = map_partitions(_moments, partitions, layout, blank_model(plan.model, 2))
-        model, moments = reduce_partitions(parts, _merge_moments)
-        training, everything = moments.leave_each_out()
-        kept = training.at(slice(1)) if plan.holds_out else everything
-        return cls(model, fill_model(model, layout.census.classes, training, kept))
-
-    def score(
-        self, partition: Partition, target: Target, fold: int, test: Positions
-    ) -> Scores:
-        X = check_dense(self.model, partition.data, reset=False)
-        return as_scores(
-            self.folds[fold].log_odds(X, test), "log_odds", self.model, target
-        )
-
-
-def _moments(
-    partition: Partition, index: int, layout: _Layout, blank: GaussianNB
-) -> tuple[GaussianNB, Moments]:
-    target, weights, tests = layout.read(partition, index)
-    model = clone(blank)  # It carries the columns' names back.
-    X = check_dense(model, partition.data, reset=True)
-    return model, Moments.gather(X, target.codes, 2, tests, weights)
-
-
-def _merge_moments(parts: list[Any]) -> tuple[GaussianNB, Moments] | None:
-    if not any(parts):
-        return None
-    models, moments = zip(*filter(None, parts), strict=True)
-    return models[0], Moments.join([each.at(np.newaxis) for each in moments]).pool()
-
-
-def _scored(
-    partition: Partition,
-    index: int,
-    layout: _Layout,
-    source: _Frozen | _Trained,
-    priced: Params,
-) -> list[ScoredFold]:
-    target, weights, tests = layout.read(partition, index)
-    costs = read_row_costs(priced, partition.data, len(target))
-    scored = []
-    for fold, test in enumerate(tests[: layout.n_scored]):
-        if len(test):
-            (values,), (scale,) = source.score(partition, target, fold, test)
-            own_weights = None if weights is None else weights[test]
-            rows = ScoredRows(target.take(test).positive(0), values, own_weights)
-            own_costs = {cell: cost[test] for cell, cost in costs.items()}
-            scored.append(ScoredFold(fold, rows, scale, own_costs))
-    return scored

@@ -3,8 +3,13 @@
 import warnings
 from collections.abc import Sequence
 
+from sklearn.naive_bayes import GaussianNB
+
 from .._public import public
+from .._types import Model
 from ..curve import Floats, OperatingPoint, RocCurve, point_at
+from ..gaussian import describe_drowning
+from ..models import Layers
 from ..selection import InfeasibleConstraintError, Rule
 from ..tasks import Target
 
@@ -17,8 +22,8 @@ class ThresholdWarning(UserWarning):
     --------
     >>> import warnings
     >>> with warnings.catch_warnings(action="error", category=ThresholdWarning):
-    ...     clf = ThresholdTunedClassifier(criterion="recall", cv=2)
-    ...     clf.fit([[0], [1], [5], [6], [2], [3], [-9], [9]], [0, 0, 1, 1, 0, 0, 1, 1])
+    ...     clf = ThresholdTunedClassifier(criterion="alert_rate")  # Best at none.
+    ...     clf.fit([[0], [1], [2], [3], [6], [7], [8], [9]], [0, 0, 0, 0, 1, 1, 1, 1])
     Traceback (most recent call last):
     roc_tuner.ThresholdWarning: ...
     """
@@ -43,6 +48,16 @@ def choose_points(
         for doubt in _doubts(curve, index, points[-1]):
             warnings.warn(prefix + doubt, ThresholdWarning, stacklevel=stacklevel)
     return points
+
+
+def warn_of_drowning(model: Model) -> None:
+    """Warn if a GaussianNB that the user gave cannot hear some of its columns."""
+    inner = Layers.of(model).inner
+    # With several labels, each label's model has the same columns.
+    first = next(iter(getattr(inner, "estimators_", [inner])), None)
+    bayes = Layers.of(first).inner
+    if isinstance(bayes, GaussianNB) and (doubt := describe_drowning(bayes)):
+        warnings.warn(doubt, ThresholdWarning, stacklevel=4)
 
 
 def _doubts(curve: RocCurve, index: int, point: OperatingPoint) -> list[str]:

@@ -16,12 +16,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._public import per_task, public
 from .._types import CV, Features, Label, Labels, Model, Params
-from ..crossval import Evidence, FoldFigures, Plan, score_out_of_fold
+from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
 from ..curve import Floats, OperatingPoint, RocCurve, cut_of
-from ..models import default_model, make_router, model_scores, route
+from ..inference import Report
+from ..models import default_model, make_router, route, tuned_scores
 from ..selection import Criterion, Rule
 from ..tasks import Scores, Target, blank_target, decide, make_decision_rule
-from ._choice import choose_points
+from ._choice import choose_points, warn_of_drowning
+from ._own_report import report_out_of_fold
 from ._scorer import Scorer, scorer
 from ._stored import State, Tuning, from_stored, to_stored
 
@@ -47,21 +49,22 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     ----------
     estimator : classifier, optional
         Anything with ``predict_proba`` or ``decision_function``; by default
-        ``GaussianNB()``. A ``FrozenEstimator`` is scored and never trained, so fit it
-        on other rows than these.
+        ``GaussianNB``, with less ``var_smoothing`` if one column's units would drown
+        others. A ``FrozenEstimator`` is scored and never trained, so fit it on other
+        rows than these.
     criterion : str, Cost or callable, default="corner_distance"
         What to optimise; see `select_threshold`.
     at_least, at_most : dict, optional
         Bounds on metrics of the cross-validated curve, such as ``{"recall": 0.9}``.
     confidence_level : float, optional
         Make the bounds hold on new data with this probability. The model is then
-        trained on the first split of ``cv``, tuned on its test rows, and not refitted.
+        trained on one split of ``cv``, tuned on its test rows, and not refitted.
     smooth : bool, default=False
         Optimise a smoothed curve, which is steadier on small samples.
     cv : int, splitter, iterable of splits or "oob", default=5
-        An integer gives unshuffled stratified folds that keep ``groups`` apart, and at
-        most as many as the rarest class has rows. "oob" uses a bagged model's
-        out-of-bag scores.
+        An integer gives stratified folds that survive sorted rows and keep ``groups``
+        apart, and at most as many as the rarest class has rows. "oob" uses the
+        out-of-bag scores of one of scikit-learn's bagged models.
     pos_label : label, optional
         The positive one of two classes; by default the greater.
     n_jobs : int, optional
@@ -77,7 +80,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         For several labels, one row of ``[0, 1]`` per label.
     pos_label_ : label, or None for several classes or labels
     roc_curve_ : RocCurve
-        From the pooled out-of-fold scores.
+        From the pooled out-of-fold scores, each put on the scale of ``estimator_``.
+    cv_scores_ : ndarray of shape (n_rows,), or a column per class or label
+        Those scores by row: NaN if never scored, the mean if scored several times.
     auc_ : float
     threshold_ : float
         The cut on the positive class's probability, or else on its decision function.
@@ -148,8 +153,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         rows = plan.check_rows(
             X, y, sample_weight=sample_weight, groups=groups, params=fit_params
         )
-        out_of_fold = score_out_of_fold(plan, rows)
-        evidence = out_of_fold.pool()
+        scored = score_out_of_fold(plan, rows)
+        evidence = pool(scored, rows)
         adopt(self, plan, evidence)
         return self
 
@@ -193,6 +198,16 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         """Return a `Scorer` for these metrics, or else for the criterion alone."""
         return scorer(*(metrics or (self.criterion,)), pos_label=self.pos_label)
 
+    def report(self) -> Report:
+        """Report on the rows of the fit, with no test set and no training.
+
+        Each fold is cut at the threshold chosen on the other folds, or for forward
+        splits on the earlier ones. So the figures are not flattered by the choice of
+        threshold, as those of ``operating_point_`` are.
+        """
+        out_of_fold = self._out_of_fold("report", ValueError)
+        return report_out_of_fold(out_of_fold, rule_of(self), per_task(self.roc_curve_))
+
     def retune(self, **params: Any) -> Self:
         """Return a fitted copy with another criterion, constraints or smoothing.
 
@@ -229,12 +244,15 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     def compact(self) -> Self:
         """Return a fitted copy that predicts identically, and is small.
 
-        It has no ``roc_curve_``, and a list of splits given as ``cv`` is emptied.
+        It has no ``roc_curve_`` or ``cv_scores_``, and a list of splits given as ``cv``
+        is emptied.
         """
         self._fitted_model()
         small = self._copy()
         small.__dict__.pop("roc_curve_", None)
-        small._tuning = replace(self._tuning, row_costs={}, summed_costs=[])
+        small._tuning = replace(
+            self._tuning, row_costs={}, summed_costs=[], out_of_fold=None
+        )
         if isinstance(self.cv, Iterable) and not isinstance(self.cv, str):
             small.cv = ()
         return small
@@ -249,6 +267,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     def get_metadata_routing(self) -> MetadataRouter:
         """Route metadata from ``fit`` to the model's ``fit`` and to the splitter."""
         return make_router(self, self._model())
+
+    @property
+    def cv_scores_(self) -> Floats:
+        """Each row's out-of-fold score as it was ranked; NaN if it has none."""
+        out_of_fold = self._out_of_fold("cv_scores_", AttributeError)
+        return out_of_fold.target.show(out_of_fold.by_row(), np.transpose)
 
     @property
     def n_features_in_(self) -> int:
@@ -292,8 +316,19 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             check_is_fitted(self, "estimator_")
         return self.estimator_
 
+    def _out_of_fold(self, purpose: str, error: type[Exception]) -> OutOfFold:
+        self._fitted_model()
+        if self._tuning.out_of_fold is not None:
+            return self._tuning.out_of_fold
+        cause = "compact() dropped them; use the original"
+        if hasattr(self, "roc_curve_"):
+            cause = (
+                "a fit on Dask or by roc_tuner 0.1.0 keeps none; fit again in memory"
+            )
+        raise error(f"{purpose} needs the out-of-fold rows, but {cause}.")
+
     def _scores(self, X: Features) -> Scores:
-        return model_scores(self._fitted_model(), X, blank_target(self.decision_rule_))
+        return tuned_scores(self._fitted_model(), X, self.decision_rule_)
 
 
 def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
@@ -301,6 +336,7 @@ def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
     model = tuner._model()
     return Plan(
         model=model,
+        default_model=tuner.estimator is None,
         rule=Rule.check(**tuner._rule_params()),
         cv=tuner.cv,
         pos_label=tuner.pos_label,
@@ -313,6 +349,8 @@ def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
 def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> None:
     """Choose the cuts, and only then, when nothing can fail, make ``tuner`` fitted."""
     target, curves = evidence.target, evidence.curves
+    if not plan.default_model:
+        warn_of_drowning(evidence.model)
     points = choose_points(plan.rule, target, curves, evidence.summed_costs, 4)
     tuner.estimator_ = evidence.model
     tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
@@ -320,11 +358,14 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
     tuner.auc_ = target.show([curve.auc for curve in curves], np.array)
     by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
     tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
+    out_of_fold = evidence.out_of_fold
+    grouped = out_of_fold is not None and out_of_fold.groups is not None
     tuning = Tuning(
         tuner._rule_params(),
         dict(plan.rule.metric.row_costs),
         evidence.summed_costs,
-        can_guarantee=plan.holds_out or (plan.frozen and not evidence.grouped),
+        can_guarantee=plan.holds_out or (plan.frozen and not grouped),
+        out_of_fold=out_of_fold,
     )
     tuner._set_points(target, points, tuning)
 

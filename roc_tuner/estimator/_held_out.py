@@ -1,5 +1,6 @@
 """What any fitted classifier says about labelled rows, task by task."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,8 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from .._types import Features, Label, Labels, Model
-from ..curve import Floats, Mask, ScoredRows, check_amounts
-from ..models import Layers, check_length, held_out_scores, model_scores
+from ..curve import Floats, Mask, OperatingPoint, RocCurve, ScoredRows, check_amounts
+from ..inference import Report
+from ..models import Layers, check_length, held_out_scores, tuned_scores
 from ..tasks import Scores, Target, blank_target, check_target, decide
 
 
@@ -48,6 +50,27 @@ class HeldOut:
             amounts = amounts * self.weights
         return int(np.count_nonzero(rows)) if amounts is None else float(amounts @ rows)
 
+    def point(self, task: int, curve: RocCurve) -> OperatingPoint:
+        """Return one task's counts, of the curve's type, with no threshold."""
+        kind = type(curve.n_positive)
+        counts = {
+            name: kind(self.total(cell)) for name, cell in self.cells(task).items()
+        }
+        return OperatingPoint(math.nan, (math.nan, math.nan), None, **counts)
+
+    def report(self, curves: list[RocCurve], points: list[OperatingPoint]) -> Report:
+        """Put each task's curve and point together."""
+        target = self.target
+        if target.classes_compete:
+            assert self.predicted is not None
+            size = len(target.classes)
+            cells = target.codes.astype(np.intp) * size + self.predicted.codes
+            matrix = np.bincount(cells, self.weights, size**2).reshape(size, size)
+        else:
+            matrix = target.show([point.confusion_matrix for point in points], np.array)
+        names = target.names if len(curves) > 1 else target.labels(0)
+        return Report(target.show(curves), target.show(points), matrix, names)
+
 
 def predict_held_out(
     model: Model,
@@ -79,7 +102,7 @@ def predict_held_out(
         target = target.named_like(blank_target(rule))
     if rule and not layers.any_overrides("predict"):
         X = layers.transform(X)
-        own = model_scores(inner.estimator_, X, blank_target(rule))
+        own = tuned_scores(inner.estimator_, X, rule)
         codes = decide(rule, own)
         if want_scores:
             same_side = target.pos_index == blank_target(rule).pos_index

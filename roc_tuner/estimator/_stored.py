@@ -5,9 +5,10 @@ from typing import Any
 
 from .._public import per_task
 from .._types import Params
+from ..crossval import OutOfFold
 from ..curve import Floats, cut_of
 from ..models import model_scales
-from ..tasks import check_target, make_decision_rule
+from ..tasks import Scores, blank_target, check_target, make_decision_rule
 
 State = dict[str, Any]
 # 0.1.0 stored no number; it is format 1.
@@ -26,13 +27,17 @@ class Tuning:
     summed_costs: list[dict[str, Floats]]
     # Whether the curve is of independent rows that the kept model itself scored.
     can_guarantee: bool
+    out_of_fold: OutOfFold | None = None
 
 
 def to_stored(state: State) -> State:
     """Number a state, and take the private types out of it."""
     state = state | {"_format": _FORMAT}
     if "_tuning" in state:
-        state["_tuning"] = dict(vars(state["_tuning"]))
+        tuning = state["_tuning"] = dict(vars(state["_tuning"]))
+        if (rows := tuning["out_of_fold"]) is not None:
+            plain = {"scores": rows.scores.values, "target": rows.target.codes}
+            tuning["out_of_fold"] = vars(rows) | plain
     return state
 
 
@@ -48,7 +53,14 @@ def from_stored(state: State) -> State:
     if number == 1 and "estimator_" in state:
         _migrate_format_1(state)
     if "_tuning" in state:
-        state["_tuning"] = Tuning(**state["_tuning"])
+        tuning, rule = dict(state["_tuning"]), state["decision_rule_"]
+        if (rows := tuning.get("out_of_fold")) is not None:
+            typed = {
+                "scores": Scores(rows["scores"], per_task(rule.scale)),
+                "target": replace(blank_target(rule), codes=rows["target"]),
+            }
+            tuning["out_of_fold"] = OutOfFold(**rows | typed)
+        state["_tuning"] = Tuning(**tuning)
     return state
 
 
@@ -58,8 +70,11 @@ def _migrate_format_1(state: State) -> None:
         target = replace(check_target(classes.T, None), names=names)
     else:
         target = check_target(classes, state["pos_label_"], classes)
-    cuts = list(map(cut_of, per_task(state["operating_point_"])))
-    scales = model_scales(state["estimator_"], target)
+    points = per_task(state["operating_point_"])
+    cuts, scales = list(map(cut_of, points)), model_scales(state["estimator_"], target)
+    for task, point in enumerate(points):
+        if point.log_odds is not None:  # Some such models are now ranked otherwise.
+            scales[task] = "log_odds"
     state["decision_rule_"] = make_decision_rule(target, scales, cuts)
 
     keys = "criterion", "at_least", "at_most", "confidence_level", "smooth"

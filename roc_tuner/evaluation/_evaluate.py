@@ -2,17 +2,15 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._public import per_task
 from .._types import Features, Label, Labels, Model
 from ..curve import OperatingPoint, RocCurve, build_curve, cut_of, point_at
-from ..estimator import HeldOut, predict_held_out
+from ..estimator import predict_held_out
+from ..inference import Report
 from ..models import Layers
-from ._report import Report
 
 
 def evaluate(
@@ -63,19 +61,13 @@ def evaluate(
                 f"{labels[int(rows.positive[0])]!r}; a report needs two."
             )
         curves.append(build_curve(rows, labels, scale))
-        counts = {k: held_out.total(cell) for k, cell in held_out.cells(task).items()}
-        likely = []
+        point = held_out.point(task, curves[-1])
         if not target.classes_compete:
             own = tuned[task] if tuned else None
             likely = _likely_points(curves[-1], own, layers.threshold)
-        points.append(_own_point(curves[-1], counts, likely))
-
-    if target.classes_compete:
-        matrix = _class_by_class(held_out)
-    else:
-        matrix = target.show([point.confusion_matrix for point in points], np.array)
-    names = target.names if len(curves) > 1 else target.labels(0)
-    return Report(target.show(curves), target.show(points), matrix, names)
+            point = _with_threshold(curves[-1], point, likely)
+        points.append(point)
+    return held_out.report(curves, points)
 
 
 def _likely_points(
@@ -91,27 +83,14 @@ def _likely_points(
     return [curve.at(log_odds=cut) if exact else curve.at(cut) for cut in cuts]
 
 
-def _own_point(
-    curve: RocCurve, counts: dict[str, float], likely: list[OperatingPoint]
+def _with_threshold(
+    curve: RocCurve, own: OperatingPoint, likely: list[OperatingPoint]
 ) -> OperatingPoint:
     """Give the model's own counts the threshold that yields them, if one does."""
-    if curve.weighting == "none":
-        counts = {name: int(count) for name, count in counts.items()}
     slack = 1e-12 * (curve.n_positive + curve.n_negative)
-
-    def matches(point: OperatingPoint) -> bool:
-        return abs(point.tp - counts["tp"]) + abs(point.fp - counts["fp"]) <= slack
-
-    if likely:
-        index = (curve.tp + curve.fp).searchsorted(counts["tp"] + counts["fp"] - slack)
-        as_many_called = point_at(curve, min(int(index), len(curve.tp) - 1))
-        for point in filter(matches, [*likely, as_many_called]):
-            return replace(point, **counts)  # type: ignore[arg-type]
-    return OperatingPoint(math.nan, (math.nan, math.nan), None, **counts)
-
-
-def _class_by_class(held_out: HeldOut) -> NDArray[Any]:
-    assert held_out.predicted is not None
-    size = len(held_out.target.classes)
-    cells = held_out.target.codes.astype(np.intp) * size + held_out.predicted.codes
-    return np.bincount(cells, held_out.weights, size**2).reshape(size, size)
+    index = (curve.tp + curve.fp).searchsorted(own.tp + own.fp - slack)
+    as_many_called = point_at(curve, min(int(index), len(curve.tp) - 1))
+    for point in (*likely, as_many_called):
+        if abs(point.tp - own.tp) + abs(point.fp - own.fp) <= slack:
+            return replace(point, tp=own.tp, fp=own.fp, tn=own.tn, fn=own.fn)
+    return own

@@ -1,8 +1,16 @@
 """The GaussianNB kernel: every fold's model from one pass, and quick scoring."""
 
 from ._blocks import check_dense
+from ._drowning import describe_drowning
 from ._fitting import blank_model, fill_model
 from ._moments import Moments
 from ._quadratic import Quadratic
 
-__all__ = ["Moments", "Quadratic", "blank_model", "check_dense", "fill_model"]
+__all__ = [
+    "Moments",
+    "Quadratic",
+    "blank_model",
+    "check_dense",
+    "describe_drowning",
+    "fill_model",
+]

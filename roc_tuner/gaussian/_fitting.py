@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.naive_bayes import GaussianNB
 
+from ._drowning import harmless_smoothing
 from ._moments import Moments
 from ._quadratic import Quadratic, expand
 
@@ -25,13 +26,24 @@ def blank_model(template: GaussianNB, n_classes: int) -> GaussianNB:
 
 @np.errstate(all="ignore")
 def fill_model(
-    model: GaussianNB, classes: NDArray[Any], folds: Moments, kept: Moments
+    model: GaussianNB,
+    classes: NDArray[Any],
+    folds: Moments,
+    kept: Moments,
+    *,
+    adjust: bool,
 ) -> list[Quadratic]:
-    """Fit ``model`` to the ``kept`` moments; return each fold's model, then its own."""
+    """Fit ``model`` to the ``kept`` moments; return each fold's model, then its own.
+
+    ``adjust`` lets its ``var_smoothing`` be lowered where that would drown a column.
+    """
     moments = Moments.join([folds, kept])
     # GaussianNB's smoothing looks at all classes together, and ignores weights.
     overall = Moments(*(array[:, :, 0].swapaxes(0, 1) for array in moments)).pool()
-    epsilon = model.var_smoothing * (overall.squares / overall.weight).max(axis=1)
+    variances = overall.squares / overall.weight
+    if adjust:
+        model.var_smoothing = harmless_smoothing(overall.mean[-1], variances[-1])
+    epsilon = model.var_smoothing * variances.max(axis=1)
     weight, mean, squares = moments.at(np.s_[:, :, -1])
     variance = squares / weight + epsilon[:, np.newaxis, np.newaxis]
     counts = weight[:, :, 0]

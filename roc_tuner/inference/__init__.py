@@ -3,12 +3,14 @@
 from ._auc_interval import auc_interval
 from ._band import RocBand, roc_band
 from ._compare_auc import AucComparison, compare_auc, standardise
-from ._interval import Interval, why_no_interval, wilson_interval
+from ._interval import Interval
+from ._report import Report
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
     "AucComparison",
     "Interval",
+    "Report",
     "RocBand",
     "ThresholdBootstrap",
     "auc_interval",
@@ -16,6 +18,4 @@ __all__ = [
     "compare_auc",
     "roc_band",
     "standardise",
-    "why_no_interval",
-    "wilson_interval",
 ]

@@ -5,7 +5,13 @@ from ._fitting import check_model, fit_copy, join_label_models
 from ._layers import Layers
 from ._out_of_bag import check_bagged, fit_out_of_bag
 from ._routing import default_model, group_params, make_router, route, splits_by_groups
-from ._scores import as_scores, held_out_scores, model_scales, model_scores
+from ._scores import (
+    as_scores,
+    held_out_scores,
+    model_scales,
+    model_scores,
+    tuned_scores,
+)
 
 __all__ = [
     "Layers",
@@ -27,4 +33,5 @@ __all__ = [
     "splits_by_groups",
     "take_params",
     "take_rows",
+    "tuned_scores",
 ]

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.naive_bayes import GaussianNB
 
+from .._public import per_task
 from .._types import Features, Model
 from ..curve import LOG_ODDS_LIMIT, Scale, looks_finite
 from ..gaussian import Quadratic, check_dense
-from ..tasks import Scores, Target, against_the_rest, blank_target
+from ..tasks import DecisionRule, Scores, Target, against_the_rest, blank_target
 from ._layers import Layers, overrides
 
 
@@ -34,16 +35,26 @@ def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
     return scores
 
 
-def model_scores(model: Model, X: Features, target: Target) -> Scores:
-    """Score ``X`` once, for each of the target's tasks."""
+def tuned_scores(model: Model, X: Features, rule: DecisionRule) -> Scores:
+    """Score ``X`` for a rule's tasks, on the scale that its cuts were chosen on."""
+    return model_scores(model, X, blank_target(rule), per_task(rule.scale))
+
+
+def model_scores(
+    model: Model, X: Features, target: Target, scales: tuple[Scale, ...] = ()
+) -> Scores:
+    """Score ``X`` once for each task: on the given scales, or else on the best ones."""
     layers = _scoring_layers(model)
     inner = layers.inner
     if target.several_labels and _has_a_model_per_label(inner):
         X, label = layers.transform(X), target.columns()[0]
-        parts = [_label_scores(each, X, label) for each in inner.estimators_]
+        parts = [
+            _label_scores(each, X, label, scales[task : task + 1])
+            for task, each in enumerate(inner.estimators_)
+        ]
         values = np.concatenate([part.values for part in parts])
         return Scores(values, tuple(part.scales[0] for part in parts))
-    scale = _scale(inner, target)
+    scale = scales[0] if scales else _scale(inner, target)
     if scale == "log_odds":
         values = _exact_log_odds(inner, layers.transform(X))
     elif scale == "probability":
@@ -55,10 +66,12 @@ def model_scores(model: Model, X: Features, target: Target) -> Scores:
     return as_scores(values, scale, inner, target)
 
 
-def _label_scores(model: Model, X: Features, label: Target) -> Scores:
+def _label_scores(
+    model: Model, X: Features, label: Target, scales: tuple[Scale, ...]
+) -> Scores:
     if len(getattr(model, "classes_", (0, 1))) < 2:  # It never saw the label vary.
         return Scores(np.zeros((1, len(model.predict(X)))), ("probability",))
-    return model_scores(model, X, label)
+    return model_scores(model, X, label, scales)
 
 
 def model_scales(model: Model, target: Target) -> list[Scale]:
@@ -140,7 +153,9 @@ def _scale(inner: Model, target: Target) -> Scale:
 @cache
 def _family(model_type: type) -> str | None:
     """Name the kind of model whose probabilities come from log-odds that it exposes."""
-    if overrides(model_type, "predict_proba"):
+    # predict_proba is built on the second of these, and ignores the third.
+    methods = "predict_proba", "predict_log_proba", "predict_joint_log_proba"
+    if any(overrides(model_type, method) for method in methods):
         return None
     if hasattr(model_type, "predict_joint_log_proba"):
         return "naive_bayes"

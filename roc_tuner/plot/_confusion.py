@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from .._tables import format_count
 from .._types import Label
 from ..curve import OperatingPoint
-from ..evaluation import Report
+from ..inference import Report
 from ._style import AS_TYPED, get_axes, threshold_text
 from ._views import Source, views_of
 

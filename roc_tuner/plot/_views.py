@@ -18,7 +18,7 @@ from ..curve import (
     spread_positions,
 )
 from ..estimator import ThresholdTunedClassifier, curves_of, rule_of
-from ..evaluation import Report
+from ..inference import Report
 from ..models import Layers
 from ..selection import Rule
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._public import public
-from ..curve import Column, Mask, Metric, RocCurve, get_metric
+from ..curve import Column, Floats, Mask, Metric, RocCurve, get_metric
 from ._blocks import ROUNDING, Points, over_points
 
 
@@ -42,6 +42,13 @@ class Constraint:
         if self.is_floor:
             return values >= self.bound - slack
         return values <= self.bound + slack
+
+    def shortfall(self, curve: RocCurve) -> Floats:
+        """Return by how much each point of a curve misses the bound."""
+        excess = (
+            self.metric.of_counts(curve.tp, curve.fp, curve.tn, curve.fn) - self.bound
+        )
+        return np.maximum(-excess if self.is_floor else excess, 0)
 
     def __str__(self) -> str:
         return f"{self.name} {'>=' if self.is_floor else '<='} {self.bound:.6g}"

@@ -16,7 +16,13 @@ from ..curve import (
     point_at,
 )
 from ._blocks import rounding_of
-from ._constraints import Constraint, check_constraints, meets, refuse
+from ._constraints import (
+    Constraint,
+    InfeasibleConstraintError,
+    check_constraints,
+    meets,
+    refuse,
+)
 from ._criteria import Criterion, as_metric, merit
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
@@ -96,6 +102,14 @@ class Rule:
         else:
             values = merit(metric, tp, fp, points)
         return int(points[_best_position(metric, values, curve.fp[points])])
+
+    def choose_nearest(self, curve: RocCurve, row_costs: Mapping[str, Floats]) -> int:
+        """Like `choose`, but where no point meets the bounds take the nearest miss."""
+        try:
+            return self.choose(curve, row_costs)
+        except InfeasibleConstraintError:
+            misses = sum(bound.shortfall(curve) for bound in self.constraints)
+            return int(np.nan_to_num(misses, nan=np.inf).argmin())
 
     def _why_stricter(self) -> str:
         if self.guarantee is None:

@@ -53,6 +53,18 @@ def test_the_fit_equals_the_one_in_memory(params, frozen):
     assert fitted.feature_names_in_.tolist() == list(X)
 
 
+def test_a_timestamp_does_not_drown_the_default_model():
+    X, y = blobs(1000)
+    X[:, 3] = 1.7e9 + 1e7 * X[:, 3]
+    spread = da.from_array(X, 300), da.from_array(y, 300)
+    fitted = roc_tuner.dask.fit(ThresholdTunedClassifier(), *spread)
+    clf = ThresholdTunedClassifier().fit(X, y)
+    assert fitted.estimator_.var_smoothing == clf.estimator_.var_smoothing < 1e-9
+    assert_same_curve(fitted.roc_curve_, clf.roc_curve_)
+    with pytest.raises(ValueError, match="a fit on Dask"):
+        fitted.report()
+
+
 @pytest.mark.parametrize("share", [0.3, 1e-4])
 def test_a_long_input_sorted_by_class_with_empty_partitions(share):
     X, y = blobs(500_000, share=share)

@@ -16,7 +16,12 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV, LeaveOneOut, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    LeaveOneOut,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -29,7 +34,12 @@ from roc_tuner import (
     select_threshold,
 )
 
-from ..oracles import assert_same_curve, blobs
+from ..oracles import (
+    assert_each_fold_keeps_its_order,
+    assert_same_curve,
+    blobs,
+    normal_rows,
+)
 from .models import FirstColumn
 
 WITH_LOG_ODDS = [
@@ -51,12 +61,16 @@ FOREST = RandomForestClassifier(10, random_state=0)
 @pytest.mark.parametrize("model", [*WITH_LOG_ODDS, FOREST], ids=repr)
 def test_the_curve_and_predictions_follow_the_probabilities(data, model, pos_label):
     X, y = data
-    clf = ThresholdTunedClassifier(model, pos_label=pos_label).fit(X, y)
+    cv = list(StratifiedKFold().split(X, y))
+    clf = ThresholdTunedClassifier(model, pos_label=pos_label, cv=cv).fit(X, y)
     proba = cross_val_predict(model, X, y, method="predict_proba")[:, pos_label]
-    expected = RocCurve.from_predictions(y, proba, pos_label=pos_label)
+    assert_each_fold_keeps_its_order(clf.cv_scores_, proba, cv)
+    mapped = clf.cv_scores_ if model is FOREST else expit(clf.cv_scores_)
+    assert np.abs(mapped - proba).mean() < 0.05
+    expected = RocCurve.from_predictions(y, mapped, pos_label=pos_label)
     np.testing.assert_allclose(clf.roc_curve_.thresholds, expected.thresholds)
     np.testing.assert_array_equal(clf.roc_curve_.tp, expected.tp)
-    assert clf.auc_ == pytest.approx(roc_auc_score(y == pos_label, proba))
+    assert clf.auc_ == pytest.approx(roc_auc_score(y == pos_label, mapped))
     assert clf.operating_point_ == select_threshold(clf.roc_curve_)
     assert (clf.operating_point_.log_odds is None) == (model is FOREST)
 
@@ -72,9 +86,10 @@ def test_the_curve_and_predictions_follow_the_probabilities(data, model, pos_lab
 
 def test_a_model_without_probabilities_is_cut_on_its_decision_function(data):
     X, y = data
-    clf = ThresholdTunedClassifier(LinearSVC()).fit(X, y)
+    clf = ThresholdTunedClassifier(LinearSVC(), cv=StratifiedKFold()).fit(X, y)
     scores = cross_val_predict(LinearSVC(), X, y, method="decision_function")
-    assert_same_curve(clf.roc_curve_, RocCurve.from_predictions(y, scores))
+    assert_each_fold_keeps_its_order(clf.cv_scores_, scores, clf.cv.split(X, y))
+    assert_same_curve(clf.roc_curve_, RocCurve.from_predictions(y, clf.cv_scores_))
     assert not hasattr(clf, "predict_proba")
     margin = clf.estimator_.decision_function(X) - clf.threshold_
     np.testing.assert_allclose(clf.decision_function(X), margin)
@@ -89,6 +104,55 @@ def test_a_subclass_that_changes_the_probabilities_is_ranked_by_them(data):
         ThresholdTunedClassifier(Tempered()).fit(*data).roc_curve_.scale
         == "probability"
     )
+
+
+class OwnLogProba(GaussianNB):
+    def predict_log_proba(self, X):
+        return np.log(expit(np.outer(X[:, 0], [-1, 1])))
+
+
+class OwnJointLogProba(GaussianNB):
+    def predict_joint_log_proba(self, X):
+        return super().predict_joint_log_proba(X) + np.array([0, 5])
+
+
+@pytest.mark.parametrize("model", [OwnLogProba(), OwnJointLogProba()], ids=repr)
+def test_predict_agrees_with_the_probabilities_of_any_subclass(data, model):
+    X, y = data
+    clf = ThresholdTunedClassifier(model).fit(X, y)
+    np.testing.assert_array_equal(
+        clf.predict(X), clf.predict_proba(X)[:, 1] >= clf.threshold_
+    )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("unit", [1, 1e3, 1e9])
+def test_a_timestamp_does_not_drown_the_default_model(unit):
+    X, y = blobs(2000, n_features=3, gap=1.6)
+    seconds = 1.7e9 + np.random.default_rng(1).uniform(0, 3e7, 2000)
+    frame = pd.DataFrame(X, columns=list("abc")).assign(when=seconds * unit, same=0.1)
+    clf = ThresholdTunedClassifier().fit(frame, y)
+    assert clf.auc_ == pytest.approx(
+        ThresholdTunedClassifier().fit(X, y).auc_, abs=0.003
+    )
+    assert type(clf.estimator_) is GaussianNB
+    again = GaussianNB(**clf.estimator_.get_params()).fit(frame, y)
+    np.testing.assert_allclose(
+        clf.predict_proba(frame), again.predict_proba(frame), atol=1e-6
+    )
+    for given in (GaussianNB(), make_pipeline(GaussianNB())):
+        with pytest.warns(ThresholdWarning) as caught:
+            assert ThresholdTunedClassifier(given).fit(frame, y).auc_ < 0.6
+        assert caught[0].filename == __file__
+        assert "Column 'when'" in str(caught[0].message)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_default_model_is_plain_where_nothing_is_drowned():
+    X, y = normal_rows(500, 0.3, 0)
+    X[:, 2:4] = 0.1, 0
+    assert repr(ThresholdTunedClassifier().fit(X, y).estimator_) == "GaussianNB()"
+    ThresholdTunedClassifier(GaussianNB(var_smoothing=10)).fit(X, y)
 
 
 def test_a_pipeline_that_changes_the_probabilities_is_not_looked_through(data):
@@ -117,7 +181,8 @@ def test_saturated_probabilities_are_ranked_by_log_odds():
 @pytest.mark.filterwarnings("ignore::roc_tuner.ThresholdWarning")
 def test_eights_against_the_other_digits():
     X, y = load_digits(return_X_y=True)
-    assert round(ThresholdTunedClassifier().fit(X, y == 8).auc_, 2) == 0.89
+    clf = ThresholdTunedClassifier(cv=StratifiedKFold()).fit(X, y == 8)
+    assert round(clf.auc_, 2) == 0.9
 
 
 @pytest.mark.filterwarnings("ignore:divide by zero")
@@ -126,14 +191,14 @@ def test_infinite_log_odds_are_clipped():
     model = GaussianNB().fit(X, [0, 0, 1, 1])
 
     class Certain(GaussianNB):
-        def predict_joint_log_proba(self, X):
+        def _joint_log_likelihood(self, X):
             return np.log(np.column_stack([X[:, 0], X[:, 1]]))
 
     certain = Certain()
     vars(certain).update(vars(model))
     clf = ThresholdTunedClassifier(FrozenEstimator(certain)).fit(X, [0, 0, 1, 1])
     assert np.isfinite(clf.decision_function(X)).all()
-    assert clf.predict(X).tolist() == [0, 0, 1, 1]
+    assert (clf.roc_curve_.scale, clf.predict(X).tolist()) == ("log_odds", [0, 0, 1, 1])
 
 
 @pytest.mark.parametrize("pos_label", [0, 1])
@@ -144,10 +209,10 @@ def test_a_score_on_the_cut_is_positive_with_a_margin_that_is_not_zero(data, pos
     assert np.sign(clf.decision_function(on_the_cut)) == 2 * pos_label - 1
 
 
-def test_k_plus_one_fits_and_one_prediction_per_row(data):
+def test_k_plus_one_fits_and_each_model_scores_each_row_once(data):
     clf = ThresholdTunedClassifier(FirstColumn.fresh(), cv=4).fit(*data)
     assert sorted(len(fit["X"]) for fit in FirstColumn.fits) == [225] * 4 + [300]
-    assert sum(map(len, FirstColumn.scored)) == 300
+    assert sum(map(len, FirstColumn.scored)) == 5 * 300
     assert clf.cv_results_["n_positive"].sum() == data[1].sum()
 
 

@@ -102,7 +102,8 @@ def test_a_column_name_needs_named_columns(data):
 def test_a_guarantee_keeps_the_model_that_was_scored(model):
     X, y = blobs(1000)
     clf = ThresholdTunedClassifier(model, **GUARANTEE).fit(X, y)
-    train, test = next(StratifiedKFold().split(X, y))
+    train, test = np.isnan(clf.cv_scores_), np.isfinite(clf.cv_scores_)
+    assert test.sum() in (200, 201)
     expected = model.fit(X[train], y[train]).predict_proba(X)
     np.testing.assert_allclose(clf.predict_proba(X), expected)
     assert clf.predict(X[test]) @ y[test] == clf.operating_point_.tp

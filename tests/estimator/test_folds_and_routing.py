@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import sklearn
+from imblearn.ensemble import BalancedBaggingClassifier, BalancedRandomForestClassifier
 from imblearn.over_sampling import RandomOverSampler
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from sklearn import ensemble
 from sklearn import model_selection as ms
 from sklearn.base import clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -16,7 +18,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier
 
-from ..oracles import assert_same_curve, blobs
+from ..oracles import assert_each_fold_keeps_its_order, assert_same_curve, blobs
 from .models import FirstColumn
 
 ROWS = np.arange(300)
@@ -55,7 +57,8 @@ def test_the_number_of_folds_is_lowered_to_the_rarer_class():
 
 
 def test_each_folds_figures(data):
-    results = ThresholdTunedClassifier(LogisticRegression()).fit(*data).cv_results_
+    clf = ThresholdTunedClassifier(LogisticRegression(), cv=ms.StratifiedKFold())
+    results = clf.fit(*data).cv_results_
     expected = ms.cross_val_score(LogisticRegression(), *data, scoring="roc_auc")
     np.testing.assert_allclose(results["auc"], expected)
     assert (results["n_positive"] + results["n_negative"]).tolist() == [60] * 5
@@ -131,7 +134,9 @@ def test_weights_and_groups_are_both_used(numbered, routing, wrap, cv):
     assert len(FirstColumn.fits) == 5
     for fit in FirstColumn.fits:
         np.testing.assert_array_equal(fit["sample_weight"], WEIGHTS[rows_in(fit["X"])])
-    for fit, scored in zip(FirstColumn.fits[1:], FirstColumn.scored, strict=True):
+    # After the kept model's sample, each fold scores its test rows and then its own.
+    tests = FirstColumn.scored[1::2]
+    for fit, scored in zip(FirstColumn.fits[1:], tests, strict=True):
         assert not set(GROUPS[rows_in(fit["X"])]) & set(GROUPS[rows_in(scored)])
 
 
@@ -192,9 +197,10 @@ def test_a_sampler_acts_inside_each_fold(data):
     model = make_sampling_pipeline(
         RandomOverSampler(random_state=0), LogisticRegression()
     )
-    clf = ThresholdTunedClassifier(model).fit(X, y)
+    clf = ThresholdTunedClassifier(model, cv=ms.StratifiedKFold()).fit(X, y)
     scores = ms.cross_val_predict(model, X, y, method="decision_function")
-    assert_same_curve(clf.roc_curve_, RocCurve.from_predictions(y, scores))
+    assert_each_fold_keeps_its_order(clf.cv_scores_, scores, clf.cv.split(X, y))
+    assert_same_curve(clf.roc_curve_, RocCurve.from_predictions(y, clf.cv_scores_))
     with pytest.raises(ValueError, match="RandomOverSampler"):
         clf.fit(X, y, WEIGHTS)
 
@@ -216,6 +222,27 @@ def test_out_of_bag_scores_leave_out_rows_that_have_none(data, bagged):
     )
     assert clf.auc_ == pytest.approx(roc_auc_score(y[has_score], proba[has_score, 1]))
     assert not model.oob_score
+
+
+@pytest.mark.filterwarnings("ignore:Some inputs do not have OOB")
+@pytest.mark.parametrize("class_weight", ["balanced", "balanced_subsample", {1: 1.2}])
+def test_out_of_bag_scores_cover_every_class_or_are_refused(class_weight):
+    X, y = blobs(1000, share=0.07)
+    forest = ensemble.RandomForestClassifier(
+        50, class_weight=class_weight, random_state=0
+    )
+    clf = ThresholdTunedClassifier(forest, cv="oob")
+    bags = clone(forest).fit(X, y).estimators_samples_
+    if np.mean([y[bag].mean() for bag in bags]) > 0.2:  # It depends on the version.
+        with pytest.raises(ValueError, match=r"class_weight.*rows of 1 into most bags"):
+            clf.fit(X, y)
+    else:
+        assert clf.fit(X, y).roc_curve_.n_positive == y.sum()
+
+
+class OwnStep(FunctionTransformer):
+    def fit(self, X, y=None):
+        return super().fit(X, y)
 
 
 @pytest.mark.parametrize(
@@ -241,6 +268,26 @@ def test_out_of_bag_scores_leave_out_rows_that_have_none(data, bagged):
             {"estimator": ensemble.BaggingClassifier()},
             {"y": np.eye(2, dtype=int)[ROWS % 2]},
             "several labels",
+        ),
+        (
+            {"estimator": BalancedRandomForestClassifier(bootstrap=True)},
+            {},
+            "trusts only",
+        ),
+        ({"estimator": BalancedBaggingClassifier()}, {}, "trusts only"),
+        (
+            {
+                "estimator": ensemble.BaggingClassifier(
+                    CalibratedClassifierCV(KNeighborsClassifier())
+                )
+            },
+            {},
+            "KNeighborsClassifier inside",
+        ),
+        (
+            {"estimator": make_pipeline(OwnStep(), ensemble.BaggingClassifier())},
+            {},
+            "OwnStep",
         ),
         ({}, {"groups": GROUPS}, "groups"),
         ({}, {"sample_weight": WEIGHTS}, "sample_weight"),

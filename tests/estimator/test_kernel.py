@@ -7,7 +7,6 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
 
 from roc_tuner import ThresholdTunedClassifier
-from roc_tuner.crossval._stratified import stratified_tests
 
 from ..oracles import assert_same_curve, blobs
 from .models import SlowNB
@@ -143,16 +142,6 @@ def test_the_fitted_model_can_go_on_learning(data):
     ours = ThresholdTunedClassifier().fit(X, y).estimator_.partial_fit(X + 1, y)
     theirs = GaussianNB().fit(X, y).partial_fit(X + 1, y)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X))
-
-
-@pytest.mark.parametrize("seed", range(30))
-def test_direct_folds_are_stratified_k_folds(seed):
-    rng = np.random.default_rng(seed)
-    n_folds = int(rng.integers(2, 8))
-    sizes = rng.integers(n_folds, 40, rng.integers(2, 5))
-    codes = rng.permutation(np.arange(len(sizes)).repeat(sizes))
-    expected = [test for _, test in ms.StratifiedKFold(n_folds).split(codes, codes)]
-    np.testing.assert_equal(stratified_tests(codes, n_folds), expected)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,19 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 from sklearn import datasets, metrics
 from sklearn.base import clone
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -21,7 +26,7 @@ from sklearn.svm import SVC, LinearSVC
 from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier, scorer
 from roc_tuner.tasks import against_the_rest
 
-from ..oracles import assert_same_curve
+from ..oracles import assert_each_fold_keeps_its_order, assert_same_curve
 
 FOREST = RandomForestClassifier(20, random_state=0)
 NAMES = np.array(["cat", "dog", "emu"])
@@ -63,10 +68,16 @@ def test_log_odds_against_the_rest_never_saturate(spread):
 )
 def test_each_class_gets_its_curve_against_the_rest(classes, model):
     X, y = classes
-    clf = ThresholdTunedClassifier(model).fit(X, y)
+    cv = list(StratifiedKFold().split(X, y))
+    clf = ThresholdTunedClassifier(model, cv=cv).fit(X, y)
     proba = cross_val_predict(model, X, y, method="predict_proba")
+    mapped = (
+        clf.cv_scores_ if clf.roc_curve_[0].log_odds is None else expit(clf.cv_scores_)
+    )
+    assert np.abs(mapped - proba).mean() < 0.05
     for column, name in enumerate(NAMES):
-        expected = RocCurve.from_predictions(y == name, proba[:, column])
+        assert_each_fold_keeps_its_order(mapped[:, column], proba[:, column], cv)
+        expected = RocCurve.from_predictions(y == name, mapped[:, column])
         np.testing.assert_allclose(
             clf.roc_curve_[column].thresholds, expected.thresholds
         )
@@ -105,7 +116,7 @@ def test_each_label_equals_a_binary_tuner_on_the_same_folds(labels, model, singl
     X, Y = labels
     weights = None if isinstance(model, OneVsRestClassifier) else np.arange(300) % 4
     rule = {"criterion": "precision", "at_least": {"recall": 0.8}}
-    clf = ThresholdTunedClassifier(model, **rule).fit(X, Y, weights)
+    clf = ThresholdTunedClassifier(model, cv=KFold(), **rule).fit(X, Y, weights)
     for label, y in enumerate(Y.T):
         alone = ThresholdTunedClassifier(single, cv=KFold(), **rule).fit(X, y, weights)
         assert_same_curve(clf.roc_curve_[label], alone.roc_curve_)
@@ -126,13 +137,14 @@ def test_several_labels_keep_groups_apart(labels, model):
 
 def test_a_forest_learns_all_labels_in_one_fit(labels):
     X, Y = labels
-    clf = ThresholdTunedClassifier(FOREST).fit(X, Y)
+    clf = ThresholdTunedClassifier(FOREST, cv=KFold()).fit(X, Y)
     assert clf.estimator_.n_outputs_ == 3
     proba = cross_val_predict(FOREST, X, Y, method="predict_proba")
     expected = [
-        metrics.roc_auc_score(y, p[:, 1]) for y, p in zip(Y.T, proba, strict=True)
+        metrics.roc_auc_score(Y[test], np.array(proba)[:, test, 1].T, average=None)
+        for _, test in KFold().split(X)
     ]
-    np.testing.assert_allclose(clf.auc_, expected)
+    np.testing.assert_allclose(clf.cv_results_["auc"], expected)
     bagged = ThresholdTunedClassifier(FOREST, cv="oob").fit(X, Y)
     out_of_bag = bagged.estimator_.oob_decision_function_[:, 1]
     np.testing.assert_allclose(

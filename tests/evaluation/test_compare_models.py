@@ -30,7 +30,11 @@ def result():
         "logistic": LogisticRegression(),
     }
     return compare_models(
-        models, *blobs(600), metrics=["corner_distance", "auc", Cost()], n_jobs=2
+        models,
+        *blobs(600),
+        metrics=["corner_distance", "auc", Cost()],
+        cv=ms.StratifiedKFold(),
+        n_jobs=2,
     )
 
 
@@ -104,7 +108,7 @@ def test_groups_are_kept_apart_in_outer_and_inner_folds(routing):
         compare_models(models, np.column_stack([X, groups]), y, groups=groups, cv=2)
     final, *inner = (set(fit["X"][:, -1]) for fit in FirstColumn.fits[:3])
     assert not inner[0] & inner[1]
-    assert not final & set(FirstColumn.scored[2][:, -1])
+    assert not final & set(FirstColumn.scored[5][:, -1])
 
 
 def test_plain_models_follow_a_named_pos_label():
@@ -119,7 +123,7 @@ def test_plain_models_follow_a_named_pos_label():
 
 def test_scikit_learns_threshold_classifiers_keep_their_thresholds():
     models = {"half": ms.FixedThresholdClassifier(GaussianNB()), "ours": GaussianNB()}
-    result = compare_models(models, *blobs(), metrics="recall")
+    result = compare_models(models, *blobs(), metrics="recall", cv=ms.StratifiedKFold())
     expected = ms.cross_val_score(GaussianNB(), *blobs(), scoring="recall")
     np.testing.assert_allclose(result.scores[0, 0], expected)
     assert result.thresholds[0].tolist() == [0.5] * 5

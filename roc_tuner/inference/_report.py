@@ -19,7 +19,8 @@ from ..curve import (
     confusion_table,
     describe_cut,
 )
-from ..inference import auc_interval, why_no_interval, wilson_interval
+from ._auc_interval import auc_interval
+from ._interval import why_no_interval, wilson_interval
 
 _LEVEL = 0.95
 _SHOWN = RANKING_METRICS | METRICS
@@ -29,19 +30,24 @@ _AVERAGE = "macro average"
 @public
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Tabular, ReadOnlyArrays):
-    """The result of `evaluate`. With several classes or labels, fields are per each.
+    """The result of `evaluate`, or of a classifier's ``report``.
+
+    With several classes or labels, fields hold a value for each.
 
     Attributes
     ----------
     roc_curve : RocCurve, or a tuple of them
     operating_point : OperatingPoint, or a tuple of them
         The counts of the model's own ``predict``. The threshold is NaN where no cut on
-        the curve's scores gives those counts, as when classes compete.
+        the curve's scores gives those counts, as when classes compete or each fold
+        has its own cut.
     confusion_matrix : ndarray
         True classes down and predicted ones across, in the order of ``labels``. For
         several labels, one ``[[tn, fp], [fn, tp]]`` per label.
     labels : tuple
         With two classes, the negative one and then the positive one.
+    cross_validated : bool
+        Whether the rows are those of the fit, each judged out of fold.
 
     Examples
     --------
@@ -56,6 +62,7 @@ class Report(Tabular, ReadOnlyArrays):
     operating_point: Any
     confusion_matrix: NDArray[Any]
     labels: tuple[Any, ...]
+    cross_validated: bool = False
 
     @property
     def auc(self) -> Any:
@@ -109,12 +116,14 @@ class Report(Tabular, ReadOnlyArrays):
         first = curves[0]
         total = format_count(first.n_positive + first.n_negative)
         size = f"{total} rows" if first.weighting == "none" else f"total weight {total}"
+        kind = "Cross-validated" if self.cross_validated else "Held-out"
+        title = f"{kind} report: {size}"
         blocks: list[str | Table]
         if len(curves) == 1:
             cut = self.operating_point
             at = "" if math.isnan(cut.threshold) else f", {describe_cut(cut)}"
             blocks = [
-                f"Held-out report: {size}, positive class {self.labels[1]}{at}",
+                f"{title}, positive class {self.labels[1]}{at}",
                 confusion_table(self.confusion_matrix, self.labels),
                 [
                     ["metric", "value", "95% interval"],
@@ -122,7 +131,7 @@ class Report(Tabular, ReadOnlyArrays):
                 ],
             ]
         else:
-            blocks = [f"Held-out report: {size}; each is judged against the rest"]
+            blocks = [f"{title}; each is judged against the rest"]
             if self.confusion_matrix.ndim == 2:
                 blocks.append(confusion_table(self.confusion_matrix, self.labels))
             blocks.append(_summary([*map(str, self.labels), _AVERAGE], parts))
