@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 from sklearn import metrics
 from sklearn import model_selection as ms
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.naive_bayes import GaussianNB
@@ -27,7 +27,7 @@ def default_fit(n):
     ours = partial(Tuner().fit, X, y)
     if n <= 1e6:
         peers = {THEIRS: partial(TheirTuner(GaussianNB()).fit, X, y)}
-        yield Case("default fit", n, ours, peers, {600: 200, 10**5: 70, 10**6: 100}[n])
+        yield Case("default fit", n, ours, peers, {600: 300, 10**5: 70, 10**6: 100}[n])
     peers = {PLAIN: partial(GaussianNB().fit, X, y)}
     yield Case("default fit", n, ours, peers, {600: 1, 10**6: 2}.get(n, 1.5))
 
@@ -83,7 +83,13 @@ def other_fits(n):
     X, y = feature_rows(n)
     peers = {"cross_val_predict, fit": partial(by_hand, LogisticRegression(), X, y)}
     ours = partial(Tuner(LogisticRegression()).fit, X, y)
-    yield Case("fit around LogisticRegression", n, ours, peers, 1 / 1.05)
+    target = 1 / 1.1 if n >= 1e5 else None
+    yield Case("fit around LogisticRegression", n, ours, peers, target)
+    boosting = HistGradientBoostingClassifier(random_state=0)
+    peers = {"cross_val_predict, fit": partial(by_hand, boosting, X, y)}
+    yield Case(
+        "fit around boosting", n, partial(Tuner(boosting).fit, X, y), peers, target
+    )
     ours, theirs = (
         make_pipeline(StandardScaler(), t) for t in (Tuner(), TheirTuner(GaussianNB()))
     )
@@ -98,7 +104,7 @@ def other_fits(n):
     peers = {
         "cross_val_predict, roc_curve, fit": partial(by_hand, GaussianNB(), X, y, True)
     }
-    yield Case("default fit, 10 classes", n, partial(Tuner().fit, X, y), peers, 5)
+    yield Case("default fit, 10 classes", n, partial(Tuner().fit, X, y), peers, 4)
     Y = y[:, np.newaxis] % [2, 3, 4] == 0
     peers = {THEIRS: partial(MultiOutputClassifier(TheirTuner(GaussianNB())).fit, X, Y)}
     yield Case("default fit, 3 labels", n, partial(Tuner().fit, X, Y), peers)
@@ -134,6 +140,7 @@ def judging(n):
     ours = lambda: str(rt.evaluate(clf, X, y))  # noqa: E731
     yield Case("evaluate, printed", n, ours, {"classification_report, AUC": report})
     peers = {PLAIN: partial(GaussianNB().fit, X, y)}
+    yield Case("report", n, clf.report, peers)
     yield Case(
         "retune, compact", n, lambda: clf.retune(criterion="f1").compact(), peers
     )
