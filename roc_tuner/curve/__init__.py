@@ -20,6 +20,7 @@ from ._inputs import (
     check_amounts,
     check_level,
     check_numbers,
+    check_prevalence,
     joint_weighting,
     looks_finite,
     weighting_of,
@@ -40,9 +41,15 @@ from ._metrics import (
     Metric,
     get_metric,
 )
-from ._point import OperatingPoint, confusion_table, cut_of, describe_cut
+from ._point import (
+    OperatingPoint,
+    confusion_table,
+    cut_of,
+    describe_cut,
+    describe_prevalence,
+)
 from ._positions import positions_at, spread_positions
-from ._roc_curve import RocCurve, build_curve, check_curve, point_at
+from ._roc_curve import RocCurve, at_prevalence, build_curve, check_curve, point_at
 from ._rows import ScoredRows, check_class_weights, check_rows, refuse_weightless
 from ._sorting import blocks, sort_order
 
@@ -68,6 +75,7 @@ __all__ = [
     "Weighting",
     "area_under",
     "as_vector",
+    "at_prevalence",
     "auc_of_rows",
     "blocks",
     "build_curve",
@@ -77,12 +85,14 @@ __all__ = [
     "check_curve",
     "check_level",
     "check_numbers",
+    "check_prevalence",
     "check_rows",
     "confusion_table",
     "count_rows",
     "cumulative_costs",
     "cut_of",
     "describe_cut",
+    "describe_prevalence",
     "encode_labels",
     "get_metric",
     "joint_weighting",

@@ -116,6 +116,17 @@ def check_level(confidence_level: object) -> float:
     return float(confidence_level)
 
 
+def check_prevalence(prevalence: object, name: str = "prevalence") -> float | None:
+    """Return a share of positives, which lies strictly between 0 and 1, or None."""
+    if prevalence is None:
+        return None
+    if not isinstance(prevalence, Real) or not 0 < float(prevalence) < 1:
+        raise ValueError(
+            f"{name} must be in (0, 1), got {prevalence!r}; for 2% pass 0.02."
+        )
+    return float(prevalence)
+
+
 def looks_finite(values: NDArray[Any]) -> bool:
     """Clear values in one quick pass; it fails them if their squares overflow."""
     return math.isfinite(np.vdot(values, values))

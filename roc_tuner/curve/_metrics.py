@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +52,10 @@ class Metric:
     highest: float = 1.0
     # In TP at fixed FP and in FP at fixed TP, so that selection may skip points.
     monotone: bool = True
+    # Whether the classes' rates alone fix it, so that prevalence does not matter.
+    of_rates: bool = False
+    # Whether it is the same whichever class is positive.
+    symmetric: bool = False
     # What 0/0 counts as in a scorer or an average.
     when_undefined: float = math.nan
     # The column name or function of X behind each cell that is priced per row.
@@ -74,6 +79,13 @@ class Metric:
         with np.errstate(invalid="ignore", divide="ignore"):
             return self.formula(*(np.asarray(count, np.float64) for count in counts))
 
+    def at_prevalence(self, prevalence: float | None) -> "Metric":
+        """Measure as if positives were this share of the rows; None as they are."""
+        if prevalence is None or self.of_rates:
+            return self
+        formula = partial(_reweighted, self.formula, prevalence)
+        return replace(self, formula=formula, prevalence=prevalence)
+
     def for_sizes(self, n_positive: float, n_negative: float) -> "Metric":
         """Fix the classes' sizes, which summed per-row costs no longer add up to."""
         return self
@@ -82,6 +94,14 @@ class Metric:
         """Return the plain mean over classes or labels."""
         filled = [self.when_undefined if math.isnan(v) else v for v in values]
         return float(sum(filled) / len(filled))
+
+
+def _reweighted(formula: Any, prevalence: float, *counts: Counts) -> Counts:
+    tp, fp, tn, fn = counts
+    n_rows = tp + fp + tn + fn
+    positive = prevalence * (n_rows / (tp + fn))
+    negative = (1 - prevalence) * (n_rows / (fp + tn))
+    return formula(tp * positive, fp * negative, tn * negative, fn * positive)
 
 
 def _youden(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
@@ -106,20 +126,22 @@ def _zero_if_undefined(values: Counts) -> Counts:
     return np.where(np.isfinite(values), values, 0.0)
 
 
+_rate = partial(Metric, of_rates=True)
+_both_rates = partial(Metric, of_rates=True, symmetric=True)
 _TABLE = (
-    Metric("auc", of_curve=attrgetter("auc"), of_rows=auc_of_rows),
-    Metric("tpr", Share(("tp",), POSITIVES)),
-    Metric("fpr", Share(("fp",), NEGATIVES), greater_is_better=False),
-    Metric("specificity", Share(("tn",), NEGATIVES)),
-    Metric("fnr", Share(("fn",), POSITIVES), greater_is_better=False),
+    _both_rates("auc", of_curve=attrgetter("auc"), of_rows=auc_of_rows),
+    _rate("tpr", Share(("tp",), POSITIVES)),
+    _rate("fpr", Share(("fp",), NEGATIVES), greater_is_better=False),
+    _rate("specificity", Share(("tn",), NEGATIVES)),
+    _rate("fnr", Share(("fn",), POSITIVES), greater_is_better=False),
     Metric("precision", Share(("tp",), ("tp", "fp")), when_undefined=0.0),
     Metric("npv", Share(("tn",), ("tn", "fn")), when_undefined=0.0),
-    Metric("accuracy", Share(("tp", "tn"), CELLS)),
-    Metric("balanced_accuracy", lambda *counts: (1 + _youden(*counts)) / 2),
+    Metric("accuracy", Share(("tp", "tn"), CELLS), symmetric=True),
+    _both_rates("balanced_accuracy", lambda *counts: (1 + _youden(*counts)) / 2),
     Metric("f1", _f1),
-    Metric("mcc", _mcc, lowest=-1.0),
-    Metric("youden", _youden, lowest=-1.0),
-    Metric(
+    Metric("mcc", _mcc, lowest=-1.0, symmetric=True),
+    _both_rates("youden", _youden, lowest=-1.0),
+    _both_rates(
         "corner_distance", _corner_distance, greater_is_better=False, highest=2**0.5
     ),
     Metric("alert_rate", Share(("tp", "fp"), CELLS), greater_is_better=False),

@@ -1,6 +1,7 @@
 """One threshold and the counts that it gives."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ class OperatingPoint:
         The exact cut, where the curve was ranked by log-odds.
     tp, fp, tn, fn : int or float
         Counts of rows, or sums of their weights.
+    prevalence : float or None
+        The share of positives that its metrics assume, if not that of the counts.
 
     Examples
     --------
@@ -43,6 +46,7 @@ class OperatingPoint:
     fp: float
     tn: float
     fn: float
+    prevalence: float | None = None
 
     @property
     def tpr(self) -> float:
@@ -61,25 +65,35 @@ class OperatingPoint:
 
     def metric(self, name: str) -> float:
         """Return the named metric at this point."""
-        return float(get_metric(name).of_counts(self.tp, self.fp, self.tn, self.fn))
+        metric = get_metric(name).at_prevalence(self.prevalence)
+        return float(metric.of_counts(self.tp, self.fp, self.tn, self.fn))
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the fields and every metric as plain Python values."""
-        return vars(self) | {name: self.metric(name) for name in METRICS}
+        """Return the fields and every metric for JSON: what is not finite is None."""
+        values = asdict(self) | {name: self.metric(name) for name in METRICS}
+        return {name: _finite_or_none(value) for name, value in values.items()}
 
     def __repr__(self) -> str:
         counts = ", ".join(
             f"{name}={format_count(getattr(self, name))}" for name in CELLS
         )
         rates = f"tpr={self.tpr:.4g}, fpr={self.fpr:.4g}"
-        return f"OperatingPoint({describe_cut(self)}, {rates}, {counts})"
+        assumed = describe_prevalence(self.prevalence)
+        return f"OperatingPoint({describe_cut(self)}, {rates}, {counts}{assumed})"
 
     def _repr_html_(self) -> str:
         return html_block(
-            f"Operating point: {describe_cut(self)}",
+            f"Operating point: {describe_cut(self)}"
+            + describe_prevalence(self.prevalence),
             confusion_table(self.confusion_matrix, ("negative", "positive")),
             [["metric", "value"], *([m, f"{self.metric(m):.4f}"] for m in METRICS)],
         )
+
+
+def _finite_or_none(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_finite_or_none, value))
+    return value if value is not None and math.isfinite(value) else None
 
 
 def cut_of(point: OperatingPoint) -> np.float64:
@@ -91,6 +105,11 @@ def describe_cut(point: OperatingPoint) -> str:
     """Write a point's threshold, with its log-odds if those were ranked."""
     exact = "" if point.log_odds is None else f", log_odds={point.log_odds:.6g}"
     return f"threshold={point.threshold:.6g}{exact}"
+
+
+def describe_prevalence(prevalence: float | None) -> str:
+    """Write the prevalence that metrics assume, to follow other fields."""
+    return "" if prevalence is None else f", prevalence={prevalence:.6g}"
 
 
 def confusion_table(matrix: NDArray[Any], labels: Any) -> Table:

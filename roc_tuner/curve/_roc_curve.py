@@ -17,7 +17,7 @@ from ._counting import count_rows, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, joint_weighting, weighting_of
 from ._metrics import CELLS, METRICS, get_metric
-from ._point import OperatingPoint
+from ._point import OperatingPoint, describe_prevalence
 from ._positions import positions_at
 from ._rows import ScoredRows, check_rows
 
@@ -47,6 +47,8 @@ class RocCurve(ReadOnlyArrays):
     next_scores : ndarray or None
         Where only some scores were kept as cuts, as by `roc_tuner.dask`: the highest
         score below each cut.
+    prevalence : float or None
+        The share of positives that its metrics assume, if not that of the counts.
 
     Examples
     --------
@@ -65,6 +67,7 @@ class RocCurve(ReadOnlyArrays):
     score_dtype: str = "float64"
     weighting: Weighting = "none"
     next_scores: Floats | None = None
+    prevalence: float | None = None
 
     @classmethod
     def from_predictions(
@@ -166,7 +169,8 @@ class RocCurve(ReadOnlyArrays):
 
     def metric(self, name: str) -> Floats:
         """Return the named metric at every threshold."""
-        return get_metric(name).of_counts(self.tp, self.fp, self.tn, self.fn)
+        metric = get_metric(name).at_prevalence(self.prevalence)
+        return metric.of_counts(self.tp, self.fp, self.tn, self.fn)
 
     def at(
         self, threshold: float | None = None, *, log_odds: float | None = None
@@ -215,7 +219,10 @@ class RocCurve(ReadOnlyArrays):
         if self.log_odds is None:
             del columns["log_odds"]
         counts = [columns[name] for name in CELLS]
-        return columns | {name: m.of_counts(*counts) for name, m in METRICS.items()}
+        return columns | {
+            name: metric.at_prevalence(self.prevalence).of_counts(*counts)
+            for name, metric in METRICS.items()
+        }
 
     def merge(self, *others: "RocCurve") -> "RocCurve":
         """Return the curve of all these curves' rows together."""
@@ -230,12 +237,14 @@ class RocCurve(ReadOnlyArrays):
             scale,
             np.result_type(*(curve.score_dtype for curve in curves)).name,
             joint_weighting(curve.weighting for curve in curves),
+            prevalence=self.prevalence,
         )
 
     def __repr__(self) -> str:
         return (
             f"RocCurve(auc={self.auc:.4f}, n_positive={format_count(self.n_positive)}, "
-            f"n_negative={format_count(self.n_negative)}, points={len(self.cuts)})"
+            f"n_negative={format_count(self.n_negative)}, points={len(self.cuts)}"
+            f"{describe_prevalence(self.prevalence)})"
         )
 
 
@@ -260,6 +269,13 @@ def build_curve(
     return RocCurve(*count_rows(rows), labels, scale, dtype, weighting)
 
 
+def at_prevalence(curve: RocCurve, prevalence: float | None) -> RocCurve:
+    """Return the same counts, with metrics that assume another share of positives."""
+    if prevalence == curve.prevalence:
+        return curve
+    return replace(curve, prevalence=prevalence)
+
+
 def point_at(curve: RocCurve, index: int, cut: float | None = None) -> OperatingPoint:
     """Return a curve's point by position; its cut is by default midway in its gap."""
     low, high = _gap(curve, index)
@@ -268,12 +284,12 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
     tp, fp = curve.tp[index].item(), curve.fp[index].item()
     counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
     if curve.log_odds is None:
-        return OperatingPoint(cut, (low, high), None, *counts)
+        return OperatingPoint(cut, (low, high), None, *counts, curve.prevalence)
     low, high = as_probabilities((low, high)).tolist()
     threshold = float(expit(cut))
     if 0 < threshold < 1:  # Rounding must not put it on the score below.
         threshold = clamp(threshold, low, high)
-    return OperatingPoint(threshold, (low, high), cut, *counts)
+    return OperatingPoint(threshold, (low, high), cut, *counts, curve.prevalence)
 
 
 def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
@@ -301,6 +317,8 @@ def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
                 f"Cannot merge curves in which {positive!r} is positive for one and "
                 "negative for another; build them with the same pos_label."
             )
+    if len(assumed := {curve.prevalence for curve in curves}) > 1:
+        raise ValueError(f"Cannot merge curves of different prevalence: {assumed}.")
     scales = {curve.scale for curve in curves}
     known = scales - {"score"}
     if len(known) > 1 or ("log_odds" in scales and len(scales) > 1):

@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._public import per_task, public
 from .._types import CV, Features, Label, Labels, Model, Params
 from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
-from ..curve import Floats, OperatingPoint, RocCurve, cut_of
+from ..curve import Floats, OperatingPoint, RocCurve, at_prevalence, cut_of
 from ..inference import Report
 from ..models import default_model, make_router, route, tuned_scores
 from ..selection import Criterion, Rule
@@ -27,7 +27,14 @@ from ._own_report import report_out_of_fold
 from ._scorer import Scorer, scorer
 from ._stored import State, Tuning, from_stored, to_stored
 
-_RULE_PARAMS = ("criterion", "at_least", "at_most", "confidence_level", "smooth")
+_RULE_PARAMS = (
+    "criterion",
+    "at_least",
+    "at_most",
+    "confidence_level",
+    "smooth",
+    "prevalence",
+)
 
 
 def _model_has(method: str) -> Callable[[Model], bool]:
@@ -61,6 +68,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         trained on one split of ``cv``, tuned on its test rows, and not refitted.
     smooth : bool, default=False
         Optimise a smoothed curve, which is steadier on small samples.
+    prevalence : float, optional
+        The share of positives expected in use, if it differs from that in the data.
+        The criterion, constraints, reports and pictures follow it; the model does not.
     cv : int, splitter, iterable of splits or "oob", default=5
         An integer gives stratified folds that survive sorted rows and keep ``groups``
         apart, and at most as many as the rarest class has rows. "oob" uses the
@@ -112,6 +122,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         at_most: Mapping[str, float] | None = None,
         confidence_level: float | None = None,
         smooth: bool = False,
+        prevalence: float | None = None,
         cv: CV = 5,
         pos_label: Label = None,
         n_jobs: int | None = None,
@@ -123,6 +134,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self.at_most = at_most
         self.confidence_level = confidence_level
         self.smooth = smooth
+        self.prevalence = prevalence
         self.cv = cv
         self.pos_label = pos_label
         self.n_jobs = n_jobs
@@ -196,7 +208,11 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def scorer(self, *metrics: Criterion) -> Scorer:
         """Return a `Scorer` for these metrics, or else for the criterion alone."""
-        return scorer(*(metrics or (self.criterion,)), pos_label=self.pos_label)
+        return scorer(
+            *(metrics or (self.criterion,)),
+            pos_label=self.pos_label,
+            prevalence=self.prevalence,
+        )
 
     def report(self) -> Report:
         """Report on the rows of the fit, with no test set and no training.
@@ -209,7 +225,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         return report_out_of_fold(out_of_fold, rule_of(self), per_task(self.roc_curve_))
 
     def retune(self, **params: Any) -> Self:
-        """Return a fitted copy with another criterion, constraints or smoothing.
+        """Return a fitted copy with another criterion, bounds, smoothing or prevalence.
 
         Nothing is trained or sorted, so what needs the rows again is refused: a new
         per-row cost, or a guarantee for a model that was refitted after scoring.
@@ -227,7 +243,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             blank_target(self.decision_rule_),
         )
         target.check_rule(rule)
-        tuning = replace(self._tuning, rule_params=tuned._rule_params())
+        tuning = replace(
+            self._tuning, rule_params=tuned._rule_params(), prevalence=rule.prevalence
+        )
         if any(tuning.row_costs.get(c) != s for c, s in rule.metric.row_costs.items()):
             raise ValueError(
                 "A new per-row cost needs the rows again; fit with that criterion."
@@ -237,7 +255,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
                 "A new guarantee needs independent rows that this very model has "
                 "scored; fit again with confidence_level."
             )
+        curves = tuple(at_prevalence(curve, rule.prevalence) for curve in curves)
         points = choose_points(rule, target, curves, tuning.summed_costs, 3)
+        tuned.roc_curve_ = target.show(curves)
         tuned._set_points(target, points, tuning)
         return tuned
 
@@ -348,7 +368,8 @@ def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
 
 def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> None:
     """Choose the cuts, and only then, when nothing can fail, make ``tuner`` fitted."""
-    target, curves = evidence.target, evidence.curves
+    target, prevalence = evidence.target, plan.rule.prevalence
+    curves = [at_prevalence(curve, prevalence) for curve in evidence.curves]
     if not plan.default_model:
         warn_of_drowning(evidence.model)
     points = choose_points(plan.rule, target, curves, evidence.summed_costs, 4)
@@ -366,6 +387,7 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
         evidence.summed_costs,
         can_guarantee=plan.holds_out or (plan.frozen and not grouped),
         out_of_fold=out_of_fold,
+        prevalence=prevalence,
     )
     tuner._set_points(target, points, tuning)
 

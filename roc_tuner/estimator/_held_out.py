@@ -22,6 +22,7 @@ class HeldOut:
     predicted: Target | None
     scores: Scores | None
     weights: Floats | None
+    prevalence: float | None
 
     def rows(self, task: int) -> ScoredRows:
         """Return one task's scored rows."""
@@ -56,7 +57,9 @@ class HeldOut:
         counts = {
             name: kind(self.total(cell)) for name, cell in self.cells(task).items()
         }
-        return OperatingPoint(math.nan, (math.nan, math.nan), None, **counts)
+        return OperatingPoint(
+            math.nan, (math.nan, math.nan), None, **counts, prevalence=self.prevalence
+        )
 
     def report(self, curves: list[RocCurve], points: list[OperatingPoint]) -> Report:
         """Put each task's curve and point together."""
@@ -79,6 +82,7 @@ def predict_held_out(
     sample_weight: ArrayLike | None,
     pos_label: Label,
     *,
+    prevalence: float | None = None,
     want_scores: bool = True,
     want_predictions: bool = True,
 ) -> HeldOut:
@@ -91,6 +95,12 @@ def predict_held_out(
     if pos_label is None:
         pos_label = getattr(inner, "pos_label_", None)
     target = check_target(y, pos_label, inner.classes_)
+    if prevalence is None and rule and inner._tuning.prevalence:
+        same_side = target.pos_index == blank_target(rule).pos_index
+        prevalence = (
+            inner._tuning.prevalence if same_side else 1 - inner._tuning.prevalence
+        )
+    target.check_prevalence(prevalence)
     weights = None
     if sample_weight is not None:
         weights = check_amounts(sample_weight, "sample_weight", len(target))
@@ -123,4 +133,4 @@ def predict_held_out(
                 f"{target.codes.shape}."
             )
     predicted = None if codes is None else replace(target, codes=codes)
-    return HeldOut(target, predicted, scores, weights)
+    return HeldOut(target, predicted, scores, weights, prevalence)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..crossval import OutOfFold
-from ..curve import Floats, RocCurve, cut_of, point_at
+from ..curve import Floats, RocCurve, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
 from ..tasks import Scores
@@ -32,9 +32,16 @@ def report_out_of_fold(
         )
     predicted = replace(target, codes=codes[is_judged])
     held_out = HeldOut(
-        judged_rows.target, predicted, None, judged_rows.pooled_weights()
+        judged_rows.target,
+        predicted,
+        None,
+        judged_rows.pooled_weights(),
+        rule.prevalence,
     )
-    pooled = [judged_rows.count(task)[0] for task in target.tasks]
+    pooled = [
+        at_prevalence(judged_rows.count(task)[0], rule.prevalence)
+        for task in target.tasks
+    ]
     points = [held_out.point(task, curve) for task, curve in enumerate(pooled)]
     return replace(held_out.report(pooled, points), cross_validated=True)
 

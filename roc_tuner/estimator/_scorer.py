@@ -12,7 +12,7 @@ from .._public import public
 from .._types import Features, Label, Labels, Model
 from ..curve import CELLS, Floats, Metric, build_curve
 from ..models import read_row_costs
-from ..selection import Criterion, as_score
+from ..selection import Criterion, as_score, stated_prevalence
 from ._held_out import HeldOut, predict_held_out
 
 
@@ -24,16 +24,19 @@ class Scorer:
     Examples
     --------
     >>> scorer("auc", "f1")
-    Scorer(metrics=('auc', 'f1'), pos_label=None)
+    Scorer(metrics=('auc', 'f1'), pos_label=None, prevalence=None)
     """
 
     metrics: tuple[Criterion, ...]
     pos_label: Label = None
+    prevalence: float | None = None
 
     def __post_init__(self) -> None:
         if not self.metrics:
             raise ValueError("Name at least one metric, such as 'auc' or 'f1'.")
-        names = [as_score(metric).name for metric in self.metrics]
+        metrics = list(map(as_score, self.metrics))
+        stated_prevalence(metrics, self.prevalence)
+        names = [metric.name for metric in metrics]
         if len(set(names)) < len(names):
             raise ValueError(
                 f"The metrics' names must differ, got {names}; put separate scorers in "
@@ -55,6 +58,7 @@ class Scorer:
             y,
             sample_weight,
             self.pos_label,
+            prevalence=stated_prevalence(metrics, self.prevalence),
             want_scores=any(metric.of_curve for metric in metrics),
             want_predictions=any(metric.formula for metric in metrics),
         )
@@ -74,7 +78,9 @@ class Scorer:
         return True
 
 
-def scorer(*metrics: Criterion, pos_label: Label = None) -> Scorer:
+def scorer(
+    *metrics: Criterion, pos_label: Label = None, prevalence: float | None = None
+) -> Scorer:
     """Make a scorer for any fitted classifier, tuned or not.
 
     Threshold metrics judge the model's own ``predict``; no threshold is chosen on the
@@ -87,6 +93,9 @@ def scorer(*metrics: Criterion, pos_label: Label = None) -> Scorer:
         ``"auc"``, or any criterion. Where lower is better, the value is negated.
     pos_label : label, optional
         By default the model's ``pos_label_``, or else the greater label.
+    prevalence : float, optional
+        The share of positives expected in use; by default the one that a tuner was
+        given, or else that of the scored rows.
 
     Returns
     -------
@@ -104,12 +113,12 @@ def scorer(*metrics: Criterion, pos_label: Label = None) -> Scorer:
     >>> print(scores["test_auc"].mean().round(2))
     0.99
     """
-    return Scorer(metrics, pos_label)
+    return Scorer(metrics, pos_label, prevalence)
 
 
 def _macro_average(metric: Metric, held_out: HeldOut, X: Features) -> float:
     target = held_out.target
-    target.check_metric(metric)
+    metric = metric.at_prevalence(held_out.prevalence)
     costs = read_row_costs(metric.row_costs, X, len(target))
     values = [_measure(metric, held_out, task, costs) for task in target.tasks]
     for task, value in enumerate(values):

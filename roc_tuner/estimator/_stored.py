@@ -13,6 +13,7 @@ from ..tasks import Scores, blank_target, check_target, make_decision_rule
 State = dict[str, Any]
 # 0.1.0 stored no number; it is format 1.
 _FORMAT = 2
+_PARAMS_SINCE_FORMAT_1 = {"prevalence": None}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Tuning:
     # Whether the curve is of independent rows that the kept model itself scored.
     can_guarantee: bool
     out_of_fold: OutOfFold | None = None
+    # As stated in the parameter or in a `Cost`.
+    prevalence: float | None = None
 
 
 def to_stored(state: State) -> State:
@@ -50,8 +53,10 @@ def from_stored(state: State) -> State:
             f"This classifier was stored in format {number}, but this roc_tuner reads "
             f"only up to {_FORMAT}; upgrade roc_tuner."
         )
-    if number == 1 and "estimator_" in state:
-        _migrate_format_1(state)
+    if number == 1:
+        state |= _PARAMS_SINCE_FORMAT_1
+        if "estimator_" in state:
+            _migrate_format_1(state)
     if "_tuning" in state:
         tuning, rule = dict(state["_tuning"]), state["decision_rule_"]
         if (rows := tuning.get("out_of_fold")) is not None:

@@ -43,7 +43,8 @@ def compare_models(
     ----------
     models : dict of name to classifier
         A plain one is wrapped in a default `ThresholdTunedClassifier`. For another
-        criterion or ``pos_label``, pass tuners, alone or last in a pipeline or search.
+        criterion, pass tuners, alone or last in a pipeline or search. All follow the
+        ``pos_label`` and the ``prevalence`` that any of them states.
         scikit-learn's own threshold classifiers are left as they are.
     X, y
         As for ``fit``.
@@ -77,7 +78,9 @@ def compare_models(
         )
     criteria: Any = metrics if isinstance(metrics, list | tuple) else (metrics,)
     tuners = {name: _with_tuner(model) for name, model in models.items()}
-    scorer = Scorer(tuple(criteria), _shared_pos_label(tuners))
+    scorer = Scorer(
+        tuple(criteria), _shared_pos_label(tuners), _shared_prevalence(tuners)
+    )
     rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
     splits = _outer_splits(cv, rows)
 
@@ -113,21 +116,34 @@ def _with_tuner(model: Model) -> Model:
     return ThresholdTunedClassifier(model)
 
 
-def _shared_pos_label(tuners: dict[Any, Model]) -> Label:
-    """Make every model follow the one positive class that any of them names."""
-    unwrapped = {name: Layers.of(tuner) for name, tuner in tuners.items()}
-    named = {
-        name: layers.inner.pos_label
-        for name, layers in unwrapped.items()
-        if getattr(layers.inner, "pos_label", None) is not None
-    }
-    if len(set(named.values())) > 1:
-        raise ValueError(f"The models must agree on pos_label, got {named}.")
-    pos_label = next(iter(named.values()), None)
-    for layers in unwrapped.values():
+def _share(tuners: dict[Any, Model], name: str, stated: dict[Any, Any]) -> Any:
+    """Make every model follow the one value of a parameter that any of them states."""
+    stated = {model: value for model, value in stated.items() if value is not None}
+    if len(set(stated.values())) > 1:
+        raise ValueError(f"The models must agree on {name}, got {stated}.")
+    value = next(iter(stated.values()), None)
+    for layers in map(Layers.of, tuners.values()):
         if isinstance(layers.inner, ThresholdTunedClassifier) and not layers.frozen:
-            layers.inner.pos_label = pos_label
-    return pos_label
+            setattr(layers.inner, name, value)
+    return value
+
+
+def _shared_pos_label(tuners: dict[Any, Model]) -> Label:
+    stated = {
+        name: getattr(Layers.of(tuner).inner, "pos_label", None)
+        for name, tuner in tuners.items()
+    }
+    return _share(tuners, "pos_label", stated)
+
+
+def _shared_prevalence(tuners: dict[Any, Model]) -> float | None:
+    inners = {name: Layers.of(tuner).inner for name, tuner in tuners.items()}
+    stated = {
+        name: inner.prevalence or getattr(inner.criterion, "prevalence", None)
+        for name, inner in inners.items()
+        if isinstance(inner, ThresholdTunedClassifier)
+    }
+    return _share(tuners, "prevalence", stated)
 
 
 def _outer_splits(cv: CV, rows: TrainingRows) -> list[Split]:

@@ -7,7 +7,15 @@ from numpy.typing import ArrayLike
 
 from .._public import per_task
 from .._types import Features, Label, Labels, Model
-from ..curve import OperatingPoint, RocCurve, build_curve, cut_of, point_at
+from ..curve import (
+    OperatingPoint,
+    RocCurve,
+    at_prevalence,
+    build_curve,
+    check_prevalence,
+    cut_of,
+    point_at,
+)
 from ..estimator import predict_held_out
 from ..inference import Report
 from ..models import Layers
@@ -20,6 +28,7 @@ def evaluate(
     *,
     sample_weight: ArrayLike | None = None,
     pos_label: Label = None,
+    prevalence: float | None = None,
 ) -> Report:
     """Report on any fitted classifier, tuned or not, on rows that it has not seen.
 
@@ -34,6 +43,8 @@ def evaluate(
         intervals, and the report says so.
     pos_label : label, optional
         By default the model's ``pos_label_``, or else the greater label.
+    prevalence : float, optional
+        As for `scorer`. The counts stay those of the rows.
 
     Returns
     -------
@@ -47,7 +58,14 @@ def evaluate(
     >>> round(evaluate(clf, X[1::2], y[1::2]).auc, 2)
     0.99
     """
-    held_out = predict_held_out(estimator, X, y, sample_weight, pos_label)
+    held_out = predict_held_out(
+        estimator,
+        X,
+        y,
+        sample_weight,
+        pos_label,
+        prevalence=check_prevalence(prevalence),
+    )
     target = held_out.target
     assert held_out.scores is not None
     layers = Layers.of(estimator)
@@ -60,7 +78,9 @@ def evaluate(
                 f"{target.prefix(task)}The rows hold only one class, "
                 f"{labels[int(rows.positive[0])]!r}; a report needs two."
             )
-        curves.append(build_curve(rows, labels, scale))
+        curves.append(
+            at_prevalence(build_curve(rows, labels, scale), held_out.prevalence)
+        )
         point = held_out.point(task, curves[-1])
         if not target.classes_compete:
             own = tuned[task] if tuned else None

@@ -18,6 +18,7 @@ from ..curve import (
     RocCurve,
     confusion_table,
     describe_cut,
+    describe_prevalence,
 )
 from ._auc_interval import auc_interval
 from ._interval import why_no_interval, wilson_interval
@@ -117,7 +118,7 @@ class Report(Tabular, ReadOnlyArrays):
         total = format_count(first.n_positive + first.n_negative)
         size = f"{total} rows" if first.weighting == "none" else f"total weight {total}"
         kind = "Cross-validated" if self.cross_validated else "Held-out"
-        title = f"{kind} report: {size}"
+        title = f"{kind} report: {size}{describe_prevalence(first.prevalence)}"
         blocks: list[str | Table]
         if len(curves) == 1:
             cut = self.operating_point
@@ -149,7 +150,8 @@ def _measure(curve: RocCurve, point: OperatingPoint) -> Floats:
     )
     for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
         line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
-        cells = metric.share.whole if metric.share else ()
+        share = metric.at_prevalence(point.prevalence).share
+        cells = share.whole if share else ()
         if has_intervals and (n_rows := sum(getattr(point, cell) for cell in cells)):
             interval = wilson_interval(line[0], n_rows, _LEVEL)
             line[1:] = interval.low, interval.high

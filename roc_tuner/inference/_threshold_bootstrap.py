@@ -56,6 +56,7 @@ def bootstrap_threshold(
     at_least: Mapping[str, float] | None = None,
     at_most: Mapping[str, float] | None = None,
     smooth: bool = False,
+    prevalence: float | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     random_state: Seed = None,
@@ -66,7 +67,7 @@ def bootstrap_threshold(
     ----------
     curve : RocCurve
         As for `auc_interval`.
-    criterion, at_least, at_most, smooth
+    criterion, at_least, at_most, smooth, prevalence
         As for `select_threshold`.
     confidence_level : float, default=0.95
         The level of the intervals; it puts no guarantee on the constraints.
@@ -88,7 +89,14 @@ def bootstrap_threshold(
     """
     check_countable(curve)
     level = check_level(confidence_level)
-    rule = Rule.check(criterion, at_least, at_most, smooth=smooth)
+    rule = Rule.check(
+        criterion,
+        at_least,
+        at_most,
+        smooth=smooth,
+        prevalence=prevalence,
+        default_prevalence=curve.prevalence,
+    )
     chosen = point_at(curve, rule.choose(curve))
     tp, fp = curve.tp.astype(np.int64), curve.fp.astype(np.int64)
     steps = np.diff(tp), np.diff(fp)

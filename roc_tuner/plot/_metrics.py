@@ -54,7 +54,8 @@ def metrics(
     if metrics is None:
         metrics = ["f1"] if several else ["recall", "specificity", "precision", "f1"]
     names = [metrics] if isinstance(metrics, str) else list(metrics)
-    formulas = [get_metric(name).of_counts for name in names]
+    prevalence = views[0].curve.prevalence
+    formulas = [get_metric(name).at_prevalence(prevalence).of_counts for name in names]
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax)
     handles: list[Artist] = []
@@ -87,7 +88,8 @@ def metrics(
     elif views[0].cut is not None:
         handles.append(draw_cut(ax, axis, views[0]))
     axis.draw(ax, "threshold on the ")
-    ax.set_ylabel(names[0] if len(names) == 1 else "value")
+    assumed = f" at prevalence {prevalence:.3g}" if prevalence else ""
+    ax.set_ylabel((names[0] if len(names) == 1 else "value") + assumed)
     legend_above(ax, handles)
     return ax
 

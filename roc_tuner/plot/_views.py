@@ -12,6 +12,7 @@ from ..curve import (
     OperatingPoint,
     Positions,
     RocCurve,
+    at_prevalence,
     cut_of,
     point_at,
     positions_at,
@@ -73,25 +74,33 @@ def views_of(
     bounds: tuple[Any, Any] = (None, None),
 ) -> list[View]:
     """Return a view per class or label, or only the one named by ``label``."""
-    rule = Rule.check("corner_distance", *bounds)
     if not isinstance(point, OperatingPoint | None):
         raise TypeError(
             f"point must be an OperatingPoint, such as curve.at(0.5), got {point!r}."
         )
     tuner = Layers.of(source).inner
+    own_rule = None
     if isinstance(tuner, ThresholdTunedClassifier):
         curves, points = curves_of(tuner, "A picture"), per_task(tuner.operating_point_)
-        rule = rule if rule.constraints else rule_of(tuner)
+        own_rule = rule_of(tuner)
     elif isinstance(source, Report):
         curves, points = per_task(source.roc_curve), per_task(source.operating_point)
     elif isinstance(source, RocCurve):
-        curves, points = (source,), (point or point_at(source, rule.choose(source)),)
+        curves, points = (source,), (point,)
     else:
         raise TypeError(
             "Expected a fitted ThresholdTunedClassifier, a Report or a RocCurve, got a "
             f"{type(source).__name__}. For any other model, pass evaluate(model, X, y)."
         )
-    views = [View(*pair, rule) for pair in zip(curves, points, strict=True)]
+    prevalence = (point and point.prevalence) or curves[0].prevalence
+    rule = Rule.check("corner_distance", *bounds, prevalence=prevalence)
+    if own_rule and not rule.constraints:
+        rule = own_rule
+    curves = tuple(at_prevalence(curve, prevalence) for curve in curves)
+    views = [
+        View(curve, own or point_at(curve, rule.choose(curve)), rule)
+        for curve, own in zip(curves, points, strict=True)
+    ]
     if label is not None:
         names = [view.curve.labels[1] for view in views]
         if label not in names:
@@ -101,4 +110,4 @@ def views_of(
         return views
     if len(views) > 1:
         raise ValueError("point belongs to one curve; say which with label.")
-    return [replace(views[0], point=point)]
+    return [replace(views[0], point=replace(point, prevalence=prevalence))]

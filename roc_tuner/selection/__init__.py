@@ -3,7 +3,7 @@
 from ._blocks import four_counts
 from ._constraints import InfeasibleConstraintError
 from ._cost import Cost
-from ._criteria import Criterion, as_score
+from ._criteria import Criterion, as_score, stated_prevalence
 from ._rule import Rule, select_threshold
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "as_score",
     "four_counts",
     "select_threshold",
+    "stated_prevalence",
 ]

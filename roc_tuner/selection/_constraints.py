@@ -54,7 +54,9 @@ class Constraint:
         return f"{self.name} {'>=' if self.is_floor else '<='} {self.bound:.6g}"
 
 
-def check_constraints(at_least: object, at_most: object) -> tuple[Constraint, ...]:
+def check_constraints(
+    at_least: object, at_most: object, prevalence: float | None
+) -> tuple[Constraint, ...]:
     """Turn the user's two dicts into constraints."""
     constraints = []
     for argument, bounds in (("at_least", at_least), ("at_most", at_most)):
@@ -65,7 +67,7 @@ def check_constraints(at_least: object, at_most: object) -> tuple[Constraint, ..
                 f"{argument} must be a dict such as {{'recall': 0.9}}, got {bounds!r}."
             )
         for name, bound in bounds.items():
-            metric = get_metric(name)
+            metric = get_metric(name).at_prevalence(prevalence)
             if not (
                 isinstance(bound, Real)
                 and metric.lowest <= float(bound) <= metric.highest
@@ -104,7 +106,7 @@ def refuse(
     sentences = [f"{preface}No threshold gives {' and '.join(map(str, constraints))}."]
     for constraint in constraints:
         others = tuple(other for other in constraints if other is not constraint)
-        values = curve.metric(constraint.name)
+        values = over_points(constraint.metric.of_counts, curve.tp, curve.fp)
         allowed = meets(curve.tp, curve.fp, others) & ~np.isnan(values)
         opening = "The"
         if others and allowed.any():

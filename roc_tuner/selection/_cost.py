@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._public import public
-from ..curve import Counts, Metric
+from ..curve import Counts, Metric, check_prevalence
 
 CostSpec = float | str | Callable[[Any], Any]
 
@@ -28,6 +28,7 @@ class Cost:
         its own cost. That column still reaches the model.
     prevalence : float, optional
         The share of positives expected in use, if it differs from that in the data.
+        It is the same as passing ``prevalence`` beside the cost.
 
     Examples
     --------
@@ -53,20 +54,22 @@ class Cost:
                 )
         if self.fp == 0 and self.fn == 0:
             raise ValueError("Cost's fp and fn are both 0, so no threshold is best.")
-        if self.prevalence is not None and not (
-            isinstance(self.prevalence, Real) and 0 < float(self.prevalence) < 1
-        ):
-            raise ValueError(
-                f"Cost's prevalence must be in (0, 1), got {self.prevalence!r}; "
-                "for 2% pass 0.02."
-            )
+        check_prevalence(self.prevalence, "Cost's prevalence")
 
 
 def _is_per_row(price: object) -> bool:
     return isinstance(price, str) or callable(price)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class _CostMetric(Metric):
+    cost: Cost
+
+    def at_prevalence(self, prevalence: float | None) -> Metric:
+        if prevalence is None:
+            return self
+        return cost_metric(replace(self.cost, prevalence=prevalence))
+
     def for_sizes(self, n_positive: float, n_negative: float) -> Metric:
         formula: Any = self.formula
         return replace(self, formula=partial(formula, sizes=(n_positive, n_negative)))
@@ -81,7 +84,9 @@ def cost_metric(cost: Cost) -> Metric:
         greater_is_better=False,
         highest=math.inf,
         row_costs={cell: p for cell, p in prices.items() if _is_per_row(p)},
+        symmetric=cost.fp == cost.fn,
         prevalence=cost.prevalence,
+        cost=cost,
     )
 
 

@@ -1,12 +1,22 @@
 """Names, costs and users' functions -> one `Metric`, and its merit along a curve."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from ..curve import RANKING_METRICS, Column, Counts, Floats, Formula, Metric, get_metric
+from ..curve import (
+    RANKING_METRICS,
+    Column,
+    Counts,
+    Floats,
+    Formula,
+    Metric,
+    check_prevalence,
+    get_metric,
+)
 from ._blocks import Points, four_counts, over_points
 from ._cost import Cost, cost_metric
 
@@ -26,8 +36,9 @@ def as_metric(criterion: object) -> Metric:
         )
     name, formula = getattr(criterion, "__name__", "custom"), partial(_call, criterion)
     metric = Metric(name, formula, lowest=-math.inf, highest=math.inf, monotone=False)
-    metric.of_counts(*four_counts(*np.array([[0, 4, 7, 8, 9], [0, 1, 3, 6, 11]])))
-    return metric
+    tp, fp, tn, fn = four_counts(*np.array([[0, 4, 7, 8, 9], [0, 1, 3, 6, 11]]))
+    both_ways = metric.of_counts(tp, fp, tn, fn), metric.of_counts(tn, fn, tp, fp)
+    return replace(metric, symmetric=np.allclose(*both_ways, atol=0, equal_nan=True))
 
 
 def as_score(criterion: object) -> Metric:
@@ -36,6 +47,19 @@ def as_score(criterion: object) -> Metric:
         return as_metric(criterion)
     metric = RANKING_METRICS.get(criterion) or get_metric(criterion)
     return metric if metric.name == criterion else replace(metric, name=criterion)
+
+
+def stated_prevalence(metrics: Iterable[Metric], prevalence: object) -> float | None:
+    """Return the one prevalence that the argument and any `Cost` state."""
+    stated = check_prevalence(prevalence)
+    for own in (metric.prevalence for metric in metrics):
+        if own and stated and not math.isclose(own, stated):
+            raise ValueError(
+                f"prevalence={stated!r} disagrees with the Cost's prevalence={own!r}; "
+                "state it once."
+            )
+        stated = stated or own
+    return stated
 
 
 def merit(

@@ -12,6 +12,7 @@ from ..curve import (
     Metric,
     OperatingPoint,
     RocCurve,
+    at_prevalence,
     check_curve,
     point_at,
 )
@@ -23,7 +24,7 @@ from ._constraints import (
     meets,
     refuse,
 )
-from ._criteria import Criterion, as_metric, merit
+from ._criteria import Criterion, as_metric, merit, stated_prevalence
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
 from ._smoothing import smoothed_merit, unbeaten
@@ -37,6 +38,8 @@ class Rule:
     constraints: tuple[Constraint, ...]
     guarantee: Guarantee | None
     smooth: bool
+    # The metric and the constraints already assume it.
+    prevalence: float | None
 
     @classmethod
     def check(
@@ -47,16 +50,20 @@ class Rule:
         *,
         confidence_level: float | None = None,
         smooth: bool = False,
+        prevalence: float | None = None,
+        default_prevalence: float | None = None,
     ) -> "Rule":
         """Raise every error that can be known without a curve."""
         metric = as_metric(criterion)
-        constraints = check_constraints(at_least, at_most)
+        prevalence = stated_prevalence([metric], prevalence) or default_prevalence
+        metric = metric.at_prevalence(prevalence)
+        constraints = check_constraints(at_least, at_most, prevalence)
         guarantee = None
         if confidence_level is not None:
             guarantee = Guarantee.check(constraints, confidence_level)
         if not isinstance(smooth, bool | np.bool_):
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
-        return cls(metric, constraints, guarantee, bool(smooth))
+        return cls(metric, constraints, guarantee, bool(smooth), prevalence)
 
     def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
         """Return what a point of this curve must meet to be chosen."""
@@ -139,6 +146,7 @@ def select_threshold(
     at_most: Mapping[str, float] | None = None,
     confidence_level: float | None = None,
     smooth: bool = False,
+    prevalence: float | None = None,
 ) -> OperatingPoint:
     """Pick the best point of a curve, looking at every point.
 
@@ -160,6 +168,9 @@ def select_threshold(
     smooth : bool, default=False
         Optimise a smoothed curve, which usually lands nearer the population's optimum.
         Constraints and the returned counts stay those of the real curve.
+    prevalence : float, optional
+        The share of positives expected in use. The criterion, the constraints and the
+        point's metrics follow it. By default the curve's own.
 
     Returns
     -------
@@ -180,6 +191,12 @@ def select_threshold(
     """
     check_curve(curve)
     rule = Rule.check(
-        criterion, at_least, at_most, confidence_level=confidence_level, smooth=smooth
+        criterion,
+        at_least,
+        at_most,
+        confidence_level=confidence_level,
+        smooth=smooth,
+        prevalence=prevalence,
+        default_prevalence=curve.prevalence,
     )
-    return point_at(curve, rule.choose(curve))
+    return point_at(at_prevalence(curve, rule.prevalence), rule.choose(curve))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from .._types import CV, Label
-from ..curve import Floats, Mask, Metric, Positions, Scale
+from ..curve import Floats, Mask, Positions, Scale
 from ..selection import Rule
 
 _FLOAT = np.finfo(np.float64)
@@ -115,8 +115,8 @@ class Target:
     def check_rule(self, rule: Rule) -> None:
         """Refuse a rule that has no meaning for this kind of target."""
 
-    def check_metric(self, metric: Metric) -> None:
-        """Refuse a metric that has no meaning for this kind of target."""
+    def check_prevalence(self, prevalence: float | None) -> None:
+        """Refuse a prevalence if it has no meaning for this kind of target."""
 
     def named_like(self, fitted: "Target") -> Self:
         """Take a fitted model's names for the tasks, where ``y`` gave none."""
@@ -181,12 +181,12 @@ class Multiclass(Target):
                 "class's own cut would not hold. Pass y as an indicator matrix to "
                 "bound each label."
             )
-        self.check_metric(rule.metric)
+        self.check_prevalence(rule.prevalence)
 
-    def check_metric(self, metric: Metric) -> None:
-        if metric.prevalence:
+    def check_prevalence(self, prevalence: float | None) -> None:
+        if prevalence:
             raise ValueError(
-                "Cost's prevalence has no meaning with more than two classes, which "
+                "prevalence has no meaning with more than two classes, which "
                 "cannot each have that share; give the expected mix as sample_weight."
             )
 

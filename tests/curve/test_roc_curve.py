@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import pickle
 
 import numpy as np
@@ -210,7 +211,8 @@ def test_table_goes_into_a_dataframe():
 
 def test_to_dict_holds_plain_values():
     values = log_odds_curve([0, 1], [-1, 1]).at(np.float32(0.5)).to_dict()
-    assert {type(value) for value in values.values()} == {int, float, tuple}
+    assert {type(value) for value in values.values()} <= {int, float, tuple, type(None)}
+    assert values["prevalence"] is None
     assert (values["tp"], values["f1"]) == (1, 1)
 
 
@@ -251,3 +253,11 @@ def test_unlike_curves_are_not_merged():
 def test_bad_arguments_name_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call(curve_of([0, 1], [1, 2]))
+
+
+@pytest.mark.parametrize("threshold", [-np.inf, 0, 9, np.inf])
+def test_to_dict_is_strict_json_at_either_end(threshold):
+    point = RocCurve.from_predictions([0, 1], [1, 2]).at(threshold)
+    values = json.loads(json.dumps(point.to_dict(), allow_nan=False))
+    assert values["threshold_range"] == ([None, 1] if threshold < 1 else [2, None])
+    assert values["npv" if threshold < 1 else "precision"] is None
