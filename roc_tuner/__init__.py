@@ -1,7 +1,7 @@
 """Exact, fast decision thresholds from cross-validated ROC curves."""
 
 from .curve import OperatingPoint, RocCurve, roc_auc
-from .estimator import Scorer, ThresholdTunedClassifier, ThresholdWarning, scorer
+from .estimator import Scorer, ThresholdTunedClassifier, scorer
 from .evaluation import Comparison, compare_models, evaluate
 from .inference import (
     AucComparison,
@@ -14,7 +14,12 @@ from .inference import (
     compare_auc,
     roc_band,
 )
-from .selection import Cost, InfeasibleConstraintError, select_threshold
+from .selection import (
+    Cost,
+    InfeasibleConstraintError,
+    ThresholdWarning,
+    select_threshold,
+)
 from .tasks import DecisionRule
 
 __all__ = [

@@ -1,15 +1,14 @@
 """The classifier, its scorers, and migrations of stored models."""
 
-from ._choice import ThresholdWarning
 from ._classifier import ThresholdTunedClassifier, adopt, curves_of, plan_fit, rule_of
-from ._held_out import HeldOut, predict_held_out
+from ._held_out import HeldOut
+from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
 
 __all__ = [
     "HeldOut",
     "Scorer",
     "ThresholdTunedClassifier",
-    "ThresholdWarning",
     "adopt",
     "curves_of",
     "plan_fit",

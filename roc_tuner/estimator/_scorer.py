@@ -13,7 +13,8 @@ from .._types import Features, Label, Labels, Model
 from ..curve import CELLS, Floats, Metric, build_curve
 from ..models import read_row_costs
 from ..selection import Criterion, as_score, stated_prevalence
-from ._held_out import HeldOut, predict_held_out
+from ._held_out import HeldOut
+from ._predicting import predict_held_out
 
 
 @public

@@ -1,6 +1,7 @@
 """DeLong's paired test of two AUCs on the same rows."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..curve import (
     running_total,
     sort_order,
 )
+from ..selection import ThresholdWarning, doubt_ranking
 from ._interval import Interval, critical_value, why_no_interval
 
 
@@ -98,6 +100,9 @@ def compare_auc(
     wins_a, wins_b = (
         int(beaten.take(positives).sum()) for beaten in (beaten_a, beaten_b)
     )
+    for name, wins in (("score_a", wins_a), ("score_b", wins_b)):
+        for doubt in doubt_ranking(wins / n_pairs, f"The AUC of {name}"):
+            warnings.warn(doubt, ThresholdWarning, stacklevel=2)
     gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
     variance = sum(
         gaps.take(own).var(ddof=1) / len(own) / (2 * len(other)) ** 2

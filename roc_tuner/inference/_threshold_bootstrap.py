@@ -10,7 +10,7 @@ import numpy as np
 from .._public import public
 from .._types import Seed
 from ..curve import Metric, OperatingPoint, RocCurve, check_level, cut_of, point_at
-from ..selection import Criterion, InfeasibleConstraintError, Rule
+from ..selection import Criterion, InfeasibleConstraintError, Rule, ThresholdWarning
 from ._interval import Interval, check_countable, percentile_interval
 from ._resampling import WholeCounts, resample
 
@@ -97,7 +97,10 @@ def bootstrap_threshold(
         prevalence=prevalence,
         default_prevalence=curve.prevalence,
     )
-    chosen = point_at(curve, rule.choose(curve))
+    index = rule.choose(curve)
+    for doubt in rule.doubts(curve, index):
+        warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+    chosen = point_at(curve, index)
     tp, fp = curve.tp.astype(np.int64), curve.fp.astype(np.int64)
     steps = np.diff(tp), np.diff(fp)
 

@@ -4,6 +4,7 @@ from ._blocks import four_counts
 from ._constraints import InfeasibleConstraintError
 from ._cost import Cost
 from ._criteria import Criterion, as_score, stated_prevalence
+from ._doubts import ThresholdWarning, doubt_ranking
 from ._rule import Rule, select_threshold
 
 __all__ = [
@@ -11,7 +12,9 @@ __all__ = [
     "Criterion",
     "InfeasibleConstraintError",
     "Rule",
+    "ThresholdWarning",
     "as_score",
+    "doubt_ranking",
     "four_counts",
     "select_threshold",
     "stated_prevalence",

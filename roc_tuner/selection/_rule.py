@@ -1,5 +1,6 @@
 """A criterion with its constraints, and the one point of a curve that they pick."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -25,6 +26,7 @@ from ._constraints import (
     refuse,
 )
 from ._criteria import Criterion, as_metric, merit, stated_prevalence
+from ._doubts import ThresholdWarning, doubt_point, doubt_ranking
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
 from ._smoothing import smoothed_merit, unbeaten
@@ -83,16 +85,7 @@ class Rule:
         cut, the summed cost of the rows of that error's class that are called positive.
         """
         metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
-        priced = metric.row_costs
-        if priced and row_costs is None:
-            raise ValueError(
-                "The Cost has a cost per row, but a curve has no rows; use it "
-                "in ThresholdTunedClassifier or scorer, or pass constant costs."
-            )
-        tp, fp = (
-            row_costs[error] if row_costs and error in priced else counts
-            for error, counts in (("fn", curve.tp), ("fp", curve.fp))
-        )
+        tp, fp = self._columns(curve, row_costs)
         bounds = self.bounds(curve)
         points = (
             np.arange(len(tp))
@@ -118,12 +111,47 @@ class Rule:
             misses = sum(bound.shortfall(curve) for bound in self.constraints)
             return int(np.nan_to_num(misses, nan=np.inf).argmin())
 
+    def doubts(
+        self, curve: RocCurve, index: int, row_costs: Mapping[str, Floats] | None = None
+    ) -> list[str]:
+        """List the reasons to distrust the choice of a point."""
+        doubts = doubt_ranking(curve.auc) + doubt_point(curve, index)
+        metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
+        columns = self._columns(curve, row_costs)
+        # Three points clear nearly every criterion.
+        if not any(
+            _varies(merit(metric, *columns, points))
+            for points in (np.array([0, index, -1]), slice(None))
+        ):
+            doubts.append("The criterion is the same at every threshold.")
+        return doubts
+
+    def _columns(
+        self, curve: RocCurve, row_costs: Mapping[str, Floats] | None
+    ) -> tuple[Column, Column]:
+        """Return what the criterion reads as TP and FP: counts, or summed costs."""
+        priced = self.metric.row_costs
+        if priced and row_costs is None:
+            raise ValueError(
+                "The Cost has a cost per row, but a curve has no rows; use it "
+                "in ThresholdTunedClassifier or scorer, or pass constant costs."
+            )
+        tp, fp = (
+            row_costs[error] if row_costs and error in priced else counts
+            for error, counts in (("fn", curve.tp), ("fp", curve.fp))
+        )
+        return tp, fp
+
     def _why_stricter(self) -> str:
         if self.guarantee is None:
             return ""
         asked = " and ".join(map(str, self.constraints))
         level = f"confidence_level={self.guarantee.confidence_level}"
         return f"Guaranteeing {asked} at {level} takes a margin on these rows. "
+
+
+def _varies(values: Floats) -> bool:
+    return bool((values != values[0]).any())
 
 
 def _best_position(metric: Metric, values: Floats, fp: Column) -> int:
@@ -181,6 +209,12 @@ def select_threshold(
     InfeasibleConstraintError
         If no point meets the bounds, or the rows are too few to guarantee them.
 
+    Warns
+    -----
+    ThresholdWarning
+        If the AUC is under 0.5, the criterion is constant, or the point gives every
+        row the same class.
+
     Examples
     --------
     >>> curve = RocCurve.from_predictions([0, 1, 0, 1, 1], [1, 2, 3, 4, 5])
@@ -199,4 +233,7 @@ def select_threshold(
         prevalence=prevalence,
         default_prevalence=curve.prevalence,
     )
-    return point_at(at_prevalence(curve, rule.prevalence), rule.choose(curve))
+    index = rule.choose(curve)
+    for doubt in rule.doubts(curve, index):
+        warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+    return point_at(at_prevalence(curve, rule.prevalence), index)

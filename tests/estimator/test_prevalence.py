@@ -20,9 +20,9 @@ def weights_for(y, prevalence):
 @pytest.fixture(scope="module")
 def down_sampled():
     """One percent positive, with a twentieth of the negatives kept; and new rows."""
-    X, y = normal_rows(400_000, 0.01, 0)
-    kept = (y == 1) | (np.arange(len(y)) % 20 == 0)
-    return (X[kept], y[kept]), normal_rows(400_000, 0.01, 1)
+    # Enough rows for a standard error of 0.015 in the precision.
+    kept = normal_rows(150_000, 0.01 / (0.01 + 0.99 / 20), 0)
+    return kept, normal_rows(1_000_000, 0.01, 1)
 
 
 @pytest.mark.parametrize(
