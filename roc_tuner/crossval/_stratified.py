@@ -27,14 +27,14 @@ class Deal:
     @property
     def sizes(self) -> list[list[int]]:
         """The number of rows of each class in each fold."""
-        sizes, dealt = [], 0
-        for size in self.class_sizes:
+        sizes, dealt, folds = {}, 0, range(self.n_folds)
+        # The commonest class goes first, so that the classes' names do not matter.
+        for code, size in sorted(enumerate(self.class_sizes), key=lambda c: -c[1]):
             # Odd rows go to the folds in turn, so that none gets every class's.
             each, odd = divmod(size, self.n_folds)
-            folds = range(self.n_folds)
-            sizes.append([each + ((f - dealt) % self.n_folds < odd) for f in folds])
+            sizes[code] = [each + ((f - dealt) % self.n_folds < odd) for f in folds]
             dealt += size
-        return sizes
+        return [sizes[code] for code in range(len(sizes))]
 
     def parts(self, classes: list[Positions], before: Sequence[int]) -> list[Positions]:
         """Return each fold's rows, given each class's and how many came before."""
