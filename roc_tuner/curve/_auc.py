@@ -39,7 +39,7 @@ def auc_of_rows(rows: ScoredRows) -> float:
         return _weighted_auc(rows, rows.weights)
     # Mann and Whitney's rank sum, in integers. No curve is needed for it.
     positive, scores, _ = sort_rows(rows)
-    ranks = positive.nonzero()[0]
+    ranks = positive.nonzero()[0].astype(np.int64, copy=False)
     n_positive, n_negative = len(ranks), len(scores) - len(ranks)
     twice_rank_sum = 2 * int(ranks.sum())
 
@@ -47,7 +47,7 @@ def auc_of_rows(rows: ScoredRows) -> float:
     np.equal(scores[1:], scores[:-1], out=tied[1:-1])
     if np.count_nonzero(tied):
         # Within each run of equal scores, replace the ranks by the run's mean rank.
-        edges = (tied[1:] != tied[:-1]).nonzero()[0]
+        edges = (tied[1:] != tied[:-1]).nonzero()[0].astype(np.int64, copy=False)
         edges[1::2] += 1
         bounds = ranks.searchsorted(edges)
         in_run = bounds[1::2] - bounds[::2]
