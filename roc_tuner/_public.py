@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 _Class = TypeVar("_Class", bound=type)
 
@@ -28,6 +29,13 @@ class ReadOnlyArrays:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.__post_init__()
+
+
+def read_only(values: ArrayLike) -> NDArray[Any]:
+    """Return an array that cannot be changed in place."""
+    array = np.asarray(values)
+    array.flags.writeable = False
+    return array
 
 
 def per_task(value: Any) -> tuple[Any, ...]:

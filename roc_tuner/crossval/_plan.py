@@ -74,6 +74,8 @@ class Plan:
         target = check_target(y, self.pos_label)
         target.check_rule(self.rule)
         rows = TrainingRows.check(X, target, sample_weight, groups)
+        if not self.rule.symmetric and target.doubts_positive(rows.weights):
+            target.ask_for_positive("The choice of threshold")
         costs = read_row_costs(self.rule.metric.row_costs, rows.X, len(rows))
         fit_params, split_params = self.route(rows.weights, rows.groups, params)
         # With routing, groups may come under another name.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .._types import Model
 from ..curve import Floats, RocCurve, Scale, ScoredRows, auc_of_rows, sort_order
 from ..models import model_scales, model_scores
-from ..tasks import Scores, Target
+from ..tasks import Scores, Target, clearly_commoner
 from ._folds import Folds
 from ._matching import ScaleMap
 from ._out_of_fold import OutOfFold, count_repeats
@@ -70,6 +70,15 @@ class Evidence:
     summed_costs: list[dict[str, Floats]]
     # None where the rows never met in one process.
     out_of_fold: OutOfFold | None = None
+
+    def doubts_positive(self) -> bool:
+        """Ask `Target.doubts_positive` of the counts, which Dask has too."""
+        if not self.target.by_alphabet:
+            return False
+        (curve,), (_, *sizes) = self.curves, self.figures[0]
+        n_positive, n_negative = (int(folds.sum()) for folds in sizes)
+        by_weight = curve.n_positive / (curve.n_positive + curve.n_negative)
+        return clearly_commoner(n_positive, n_positive + n_negative, by_weight)
 
 
 def pool(scored: Scored, rows: TrainingRows) -> Evidence:

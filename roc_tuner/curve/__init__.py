@@ -28,6 +28,7 @@ from ._inputs import (
 from ._labels import (
     check_binary_labels,
     encode_labels,
+    later_category,
     positions_by_code,
     positive_index,
 )
@@ -96,6 +97,7 @@ __all__ = [
     "encode_labels",
     "get_metric",
     "joint_weighting",
+    "later_category",
     "looks_finite",
     "merge_counts",
     "point_at",

@@ -85,6 +85,35 @@ def _check_present(label: object, name: str) -> None:
         raise ValueError(f"{name} contains infinity as a label; drop those rows.")
 
 
+def category_order(values: object) -> list[Any] | None:
+    """Return the categories of an ordered pandas, polars or pyarrow column."""
+    column: Any = values
+    if isinstance(column, np.ndarray):
+        return None
+    names: Any = getattr(column, "column_names", getattr(column, "columns", ()))
+    if len(names) == 1:
+        column = column[names[0]]
+    dtype = getattr(column, "dtype", None)
+    if hasattr(categories := getattr(dtype, "categories", None), "to_list"):
+        # An Enum of polars is always in order, and does not say so.
+        return categories.to_list() if getattr(dtype, "ordered", True) else None  # type: ignore[union-attr]
+    if hasattr(dtype, "pyarrow_dtype"):
+        column = column.array.__arrow_array__()
+    if getattr(getattr(column, "type", None), "ordered", False):
+        whole = column.combine_chunks() if hasattr(column, "chunks") else column
+        return whole.dictionary.to_pylist()
+    return None
+
+
+def later_category(y: object, classes: NDArray[Any]) -> Any:
+    """Return the later of two classes that come as ordered categories, else None."""
+    order = category_order(y) if len(classes) == 2 else None
+    labels = classes.tolist()
+    if order is None or not set(labels) <= set(order):
+        return None
+    return max(labels, key=order.index)
+
+
 def positive_index(classes: NDArray[Any], pos_label: object, name: str) -> int:
     """Say which of two sorted classes is positive; any other number is an error."""
     labels = classes.tolist()
@@ -109,6 +138,8 @@ def check_binary_labels(
 ) -> tuple[NDArray[np.bool_], tuple[Any, Any]]:
     """Return which rows are positive, and the (negative, positive) labels."""
     classes, codes = encode_labels(y_true, "y_true")
+    if pos_label is None:
+        pos_label = later_category(y_true, classes)
     index = positive_index(classes, pos_label, "y_true")
     labels = classes.tolist()
     positive = codes.view(np.bool_)

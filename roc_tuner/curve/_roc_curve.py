@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, logit
 
-from .._public import ReadOnlyArrays, public
+from .._public import ReadOnlyArrays, public, read_only
 from .._tables import format_count
 from ._auc import area_under
 from ._counting import count_rows, merge_counts
@@ -98,7 +98,7 @@ class RocCurve(ReadOnlyArrays):
         """The cuts; shown as probabilities, which may repeat, if they are log-odds."""
         if self.log_odds is None:
             return self.cuts
-        return _read_only(as_probabilities(self.cuts))
+        return read_only(as_probabilities(self.cuts))
 
     @property
     def log_odds(self) -> Floats | None:
@@ -123,22 +123,22 @@ class RocCurve(ReadOnlyArrays):
     @cached_property
     def tn(self) -> NDArray[Any]:
         """True negatives at each threshold."""
-        return _read_only(self.n_negative - self.fp)
+        return read_only(self.n_negative - self.fp)
 
     @cached_property
     def fn(self) -> NDArray[Any]:
         """False negatives at each threshold."""
-        return _read_only(self.n_positive - self.tp)
+        return read_only(self.n_positive - self.tp)
 
     @cached_property
     def tpr(self) -> Floats:
         """The true positive rate at each threshold."""
-        return _read_only(self.tp / self.n_positive)
+        return read_only(self.tp / self.n_positive)
 
     @cached_property
     def fpr(self) -> Floats:
         """The false positive rate at each threshold."""
-        return _read_only(self.fp / self.n_negative)
+        return read_only(self.fp / self.n_negative)
 
     @cached_property
     def auc(self) -> float:
@@ -324,8 +324,3 @@ def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
     if len(known) > 1 or ("log_odds" in scales and len(scales) > 1):
         raise ValueError(f"Cannot merge curves on different scales: {sorted(scales)}.")
     return scales.pop() if len(scales) == 1 else "score"
-
-
-def _read_only(column: NDArray[Any]) -> NDArray[Any]:
-    column.flags.writeable = False
-    return column

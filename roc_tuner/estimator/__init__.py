@@ -2,6 +2,7 @@
 
 from ._classifier import ThresholdTunedClassifier, adopt, curves_of, plan_fit, rule_of
 from ._held_out import HeldOut
+from ._inheriting import stated_pos_label
 from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
 
@@ -15,4 +16,5 @@ __all__ = [
     "predict_held_out",
     "rule_of",
     "scorer",
+    "stated_pos_label",
 ]

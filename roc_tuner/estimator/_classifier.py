@@ -8,13 +8,14 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._public import per_task, public
+from .._public import per_task, public, read_only
 from .._types import CV, Features, Label, Labels, Model, Params
 from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
 from ..curve import Floats, OperatingPoint, RocCurve, at_prevalence, cut_of
@@ -23,6 +24,7 @@ from ..models import default_model, make_router, route, tuned_scores
 from ..selection import Criterion, Rule
 from ..tasks import Scores, Target, blank_target, decide, make_decision_rule
 from ._choice import choose_points, warn_of_drowning
+from ._inheriting import stated_pos_label
 from ._own_report import report_out_of_fold
 from ._scorer import Scorer, scorer
 from ._stored import State, Tuning, from_stored, to_stored
@@ -76,7 +78,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         apart, and at most as many as the rarest class has rows. "oob" uses the
         out-of-bag scores of one of scikit-learn's bagged models.
     pos_label : label, optional
-        The positive one of two classes; by default the greater.
+        The positive one of two classes. By default it is that of a wrapped tuner, the
+        later of ordered categories, or else the greater label. If that is text and
+        clearly the commoner class, a rule that depends on it is refused.
     n_jobs : int, optional
         Fits to run at once.
     verbose : int, default=0
@@ -174,12 +178,13 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self, target: Target, points: list[OperatingPoint], tuning: Tuning
     ) -> None:
         scales = [curve.scale for curve in per_task(self.roc_curve_)]
-        self.decision_rule_ = make_decision_rule(
-            target, scales, list(map(cut_of, points))
+        thresholds = [point.threshold for point in points]
+        self.__dict__.update(
+            decision_rule_=make_decision_rule(target, scales, [*map(cut_of, points)]),
+            operating_point_=target.show(points),
+            threshold_=target.show(thresholds, read_only),
+            _tuning=tuning,
         )
-        self.operating_point_ = target.show(points)
-        self.threshold_ = target.show([point.threshold for point in points], np.array)
-        self._tuning = tuning
 
     def predict(self, X: Features) -> NDArray[Any]:
         """Apply the tuned cut; of several classes, take the furthest over its own."""
@@ -205,6 +210,16 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     def predict_log_proba(self, X: Features) -> Any:
         """Return the model's log-probabilities, unchanged."""
         return self._fitted_model().predict_log_proba(X)
+
+    def score(
+        self, X: Features, y: Labels, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the accuracy of `predict`; of several labels, all must be right."""
+        # scikit-learn takes no booleans or numbers that are held as objects.
+        labels = y if issparse(y) else np.asarray(y)
+        if labels.dtype == object and not isinstance(labels.flat[0], str):
+            labels = np.array(labels.tolist())
+        return super().score(X, labels, sample_weight)
 
     def scorer(self, *metrics: Criterion) -> Scorer:
         """Return a `Scorer` for these metrics, or else for the criterion alone."""
@@ -243,6 +258,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             blank_target(self.decision_rule_),
         )
         target.check_rule(rule)
+        if self._tuning.doubts_positive and not rule.symmetric:
+            target.ask_for_positive("The choice of threshold")
         tuning = replace(
             self._tuning, rule_params=tuned._rule_params(), prevalence=rule.prevalence
         )
@@ -313,6 +330,14 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         tags.classifier_tags.multi_label = True
         return tags
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in ("threshold_", "operating_point_", "decision_rule_"):
+            raise AttributeError(
+                f"{name} is a result of fit, and cannot be set. For a classifier with "
+                "a cut of your own, use retune(threshold=...)."
+            )
+        super().__setattr__(name, value)
+
     def __getstate__(self) -> State:
         return to_stored(super().__getstate__())
 
@@ -359,7 +384,7 @@ def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
         default_model=tuner.estimator is None,
         rule=Rule.check(**tuner._rule_params()),
         cv=tuner.cv,
-        pos_label=tuner.pos_label,
+        pos_label=stated_pos_label(tuner),
         n_jobs=tuner.n_jobs,
         verbose=tuner.verbose,
         route=partial(route, tuner, model),
@@ -372,6 +397,9 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
     curves = [at_prevalence(curve, prevalence) for curve in evidence.curves]
     if not plan.default_model:
         warn_of_drowning(evidence.model)
+    doubts_positive = evidence.doubts_positive()
+    if doubts_positive and not plan.rule.symmetric:
+        target.ask_for_positive("The choice of threshold")
     points = choose_points(plan.rule, target, curves, evidence.summed_costs, 4)
     tuner.estimator_ = evidence.model
     tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
@@ -388,6 +416,8 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
         can_guarantee=plan.holds_out or (plan.frozen and not grouped),
         out_of_fold=out_of_fold,
         prevalence=prevalence,
+        by_alphabet=target.by_alphabet,
+        doubts_positive=doubts_positive,
     )
     tuner._set_points(target, points, tuning)
 

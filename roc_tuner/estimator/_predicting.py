@@ -10,6 +10,7 @@ from ..curve import check_amounts
 from ..models import Layers, check_length, held_out_scores, tuned_scores
 from ..tasks import blank_target, check_target, decide
 from ._held_out import HeldOut
+from ._inheriting import inherited_pos_label, inherited_prevalence
 
 
 def predict_held_out(
@@ -30,19 +31,17 @@ def predict_held_out(
         check_is_fitted(model)
         raise ValueError(f"{type(inner).__name__} is not a classifier: no classes_.")
     if pos_label is None:
-        pos_label = getattr(inner, "pos_label_", None)
+        pos_label = inherited_pos_label(model)
     target = check_target(y, pos_label, inner.classes_)
-    if prevalence is None and rule and inner._tuning.prevalence:
-        same_side = target.pos_index == blank_target(rule).pos_index
-        prevalence = (
-            inner._tuning.prevalence if same_side else 1 - inner._tuning.prevalence
-        )
+    prevalence = prevalence or inherited_prevalence(model, target)
     target.check_prevalence(prevalence)
     weights = None
     if sample_weight is not None:
         weights = check_amounts(sample_weight, "sample_weight", len(target))
         if not weights.any():
             raise ValueError("sample_weight is zero for every row.")
+    if prevalence and target.doubts_positive(weights):
+        target.ask_for_positive("The prevalence")
 
     scores = codes = None
     if rule:

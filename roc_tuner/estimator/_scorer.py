@@ -2,9 +2,11 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from numpy.typing import ArrayLike
+from sklearn import get_config
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.metadata_routing import MetadataRequest
 
@@ -31,6 +33,8 @@ class Scorer:
     metrics: tuple[Criterion, ...]
     pos_label: Label = None
     prevalence: float | None = None
+    # With metadata routing: whether it takes weights, or the name that they come under.
+    weight_request: bool | str | None = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
         if not self.metrics:
@@ -68,10 +72,22 @@ class Scorer:
             values[metric.name] = metric.sign * _macro_average(metric, held_out, X)
         return values if len(values) > 1 else values.popitem()[1]
 
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether to take routed weights, or under which name; return itself."""
+        if not get_config()["enable_metadata_routing"]:
+            raise RuntimeError(
+                "set_score_request needs metadata routing; call "
+                "sklearn.set_config(enable_metadata_routing=True)."
+            )
+        replace(self, weight_request=sample_weight).get_metadata_routing()  # Checks it.
+        # In place, as scikit-learn's scorers do it.
+        vars(self)["weight_request"] = sample_weight
+        return self
+
     def get_metadata_routing(self) -> MetadataRequest:
         """Ask for weights, which would otherwise miss the scorer in silence."""
         request = MetadataRequest(owner=type(self).__name__)
-        request.score.add_request(param="sample_weight", alias=True)
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
         return request
 
     def _accept_sample_weight(self) -> bool:
@@ -93,7 +109,9 @@ def scorer(
     *metrics : str, Cost or callable
         ``"auc"``, or any criterion. Where lower is better, the value is negated.
     pos_label : label, optional
-        By default the model's ``pos_label_``, or else the greater label.
+        By default the ``pos_label_`` of a tuner in the model, or else the later
+        category or the greater label. If that is text and clearly the commoner class,
+        a metric that depends on it is refused.
     prevalence : float, optional
         The share of positives expected in use; by default the one that a tuner was
         given, or else that of the scored rows.
@@ -119,6 +137,8 @@ def scorer(
 
 def _macro_average(metric: Metric, held_out: HeldOut, X: Features) -> float:
     target = held_out.target
+    if not metric.symmetric and target.doubts_positive(held_out.weights):
+        target.ask_for_positive(metric.name)
     metric = metric.at_prevalence(held_out.prevalence)
     costs = read_row_costs(metric.row_costs, X, len(target))
     values = [_measure(metric, held_out, task, costs) for task in target.tasks]

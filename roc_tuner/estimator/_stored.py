@@ -31,6 +31,9 @@ class Tuning:
     out_of_fold: OutOfFold | None = None
     # As stated in the parameter or in a `Cost`.
     prevalence: float | None = None
+    # Whether nobody chose the positive class, and whether it is also the commoner one.
+    by_alphabet: bool = False
+    doubts_positive: bool = False
 
 
 def to_stored(state: State) -> State:

@@ -19,7 +19,7 @@ from ..crossval import (
     make_folds,
     run_batch,
 )
-from ..estimator import Scorer, ThresholdTunedClassifier
+from ..estimator import Scorer, ThresholdTunedClassifier, stated_pos_label
 from ..models import Layers, group_params
 from ..selection import Criterion, as_score
 from ..tasks import check_target
@@ -79,7 +79,7 @@ def compare_models(
     criteria: Any = metrics if isinstance(metrics, list | tuple) else (metrics,)
     tuners = {name: _with_tuner(model) for name, model in models.items()}
     scorer = Scorer(
-        tuple(criteria), _shared_pos_label(tuners), _shared_prevalence(tuners)
+        tuple(criteria), _shared_pos_label(tuners, y), _shared_prevalence(tuners)
     )
     rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
     splits = _outer_splits(cv, rows)
@@ -128,11 +128,12 @@ def _share(tuners: dict[Any, Model], name: str, stated: dict[Any, Any]) -> Any:
     return value
 
 
-def _shared_pos_label(tuners: dict[Any, Model]) -> Label:
-    stated = {
-        name: getattr(Layers.of(tuner).inner, "pos_label", None)
-        for name, tuner in tuners.items()
-    }
+def _shared_pos_label(tuners: dict[Any, Model], y: Labels) -> Label:
+    stated = {name: stated_pos_label(tuner) for name, tuner in tuners.items()}
+    if all(label is None for label in stated.values()):
+        # The folds get plain labels, which no longer show any order of categories.
+        target = check_target(y, None)
+        stated = {"y": None if target.by_alphabet else target.pos_label}
     return _share(tuners, "pos_label", stated)
 
 

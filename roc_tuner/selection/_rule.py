@@ -67,6 +67,12 @@ class Rule:
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
         return cls(metric, constraints, guarantee, bool(smooth), prevalence)
 
+    @property
+    def symmetric(self) -> bool:
+        """Whether it makes the same decisions whichever class is positive."""
+        metrics = self.metric, *(bound.metric for bound in self.constraints)
+        return not self.prevalence and all(metric.symmetric for metric in metrics)
+
     def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
         """Return what a point of this curve must meet to be chosen."""
         return self.guarantee.margins(curve) if self.guarantee else self.constraints

@@ -3,7 +3,7 @@
 from ._decision_rule import DecisionRule, blank_target, decide, make_decision_rule
 from ._log_odds import against_the_rest
 from ._reading import check_target, class_target
-from ._target import Scores, Target
+from ._target import Scores, Target, clearly_commoner
 
 __all__ = [
     "DecisionRule",
@@ -13,6 +13,7 @@ __all__ = [
     "blank_target",
     "check_target",
     "class_target",
+    "clearly_commoner",
     "decide",
     "make_decision_rule",
 ]

@@ -1,6 +1,7 @@
 """``y`` as users hold it -> the right kind of `Target`."""
 
 import warnings
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from scipy.sparse import issparse
 from sklearn.exceptions import DataConversionWarning
 
 from .._types import Label, Labels
-from ..curve import encode_labels, positive_index
+from ..curve import encode_labels, later_category, positive_index
+from ..selection import ThresholdWarning
 from ._target import Binary, Codes, Multiclass, Multilabel, Target
 
 # Converting these to an array would hide their missing values.
@@ -23,7 +25,9 @@ def check_target(y: Labels, pos_label: Label, classes: Labels = None) -> Target:
     values = y.toarray() if issparse(y) else np.asarray(y)
     if values.ndim == 2 and values.shape[1] > 1:
         _refuse_pos_label(pos_label, "several labels")
-        names = getattr(y, "columns", range(values.shape[1]))
+        names = getattr(
+            y, "column_names", getattr(y, "columns", range(values.shape[1]))
+        )
         return _multilabel_target(values, tuple(names))
     if values.ndim == 2:
         warnings.warn(
@@ -34,8 +38,12 @@ def check_target(y: Labels, pos_label: Label, classes: Labels = None) -> Target:
     found, codes = encode_labels(y if isinstance(y, _KEPT_AS_GIVEN) else values, "y")
     if classes is None:
         _refuse_continuous(found)
-        return class_target(found, codes, pos_label)
-    return class_target(np.asarray(classes), _recode(found, codes, classes), pos_label)
+        _warn_of_spellings(found)
+    else:
+        found, codes = np.asarray(classes), _recode(found, codes, classes)
+    if pos_label is None:
+        pos_label = later_category(y, found)
+    return class_target(found, codes, pos_label)
 
 
 def class_target(classes: NDArray[Any], codes: Codes, pos_label: Label) -> Target:
@@ -44,7 +52,25 @@ def class_target(classes: NDArray[Any], codes: Codes, pos_label: Label) -> Targe
         _refuse_pos_label(pos_label, f"{len(classes)} classes")
         return Multiclass(classes, codes, tuple(classes.tolist()))
     index = positive_index(classes, pos_label, "y")
-    return Binary(classes, codes, (classes.tolist()[index],), index)
+    positive = classes.tolist()[index]
+    by_alphabet = pos_label is None and isinstance(positive, str | bytes)
+    return Binary(classes, codes, (positive,), index, by_alphabet)
+
+
+def _warn_of_spellings(classes: NDArray[Any]) -> None:
+    """Warn of classes that differ only in case or in spaces."""
+    spellings = defaultdict(list)
+    for label in classes.tolist():
+        if isinstance(label, str):
+            spellings["".join(label.casefold().split())].append(label)
+    if alike := [group for group in spellings.values() if len(group) > 1]:
+        warnings.warn(
+            "y holds labels that differ only in case or spaces: "
+            f"{', '.join(map(repr, alike[:5]))}. Each spelling is a class of its own; "
+            "unify them if they mean the same.",
+            ThresholdWarning,
+            stacklevel=5,
+        )
 
 
 def _refuse_continuous(classes: NDArray[Any]) -> None:

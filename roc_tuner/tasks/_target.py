@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,8 @@ class Target:
     # What each task calls positive: a class, or a label's column name or number.
     names: tuple[Label, ...]
     pos_index: int = 1
+    # Whether nothing but the order of the alphabet made a class the positive one.
+    by_alphabet: bool = False
 
     # Whether a row can be positive in several tasks, and whether only one may claim it.
     several_labels: ClassVar = False
@@ -112,6 +114,23 @@ class Target:
             )
         return min(wanted, len(self) if self.several_labels else size)
 
+    def doubts_positive(self, weights: Floats | None) -> bool:
+        """Say whether the alphabet has made the clearly commoner class positive."""
+        if not self.by_alphabet:
+            return False
+        positive = self.positive(0)
+        by_weight = np.average(positive, weights=weights)
+        return clearly_commoner(int(positive.sum()), len(self), by_weight)
+
+    def ask_for_positive(self, subject: str) -> NoReturn:
+        """Raise the error for something that depends on a doubtful positive class."""
+        rare, common = self.labels(0)
+        raise ValueError(
+            f"{subject} depends on which class is positive. By the alphabet that would "
+            f"be {common!r}, but it is much commoner than {rare!r}. Say which you "
+            f"mean: pos_label={rare!r} or pos_label={common!r}."
+        )
+
     def check_rule(self, rule: Rule) -> None:
         """Refuse a rule that has no meaning for this kind of target."""
 
@@ -139,6 +158,12 @@ class Target:
     def decide(self, scores: Scores, cuts: Floats) -> Codes:
         """Return the codes that the cuts give to scored rows."""
         raise NotImplementedError
+
+
+def clearly_commoner(size: int, n_rows: int, share_by_weight: float) -> bool:
+    """Say whether a class is twice the other, and two standard errors over half."""
+    share = max(size / n_rows, share_by_weight)
+    return bool(share >= 2 / 3 and share - 0.5 > n_rows**-0.5)
 
 
 class Binary(Target):
