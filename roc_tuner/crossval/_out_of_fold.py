@@ -64,6 +64,11 @@ class OutOfFold:
         """Whether any row was scored more than once."""
         return not isinstance(self.repeats, int) or self.repeats > 1
 
+    @property
+    def units(self) -> Positions | None:
+        """A code for what each entry is part of, unless the entries are independent."""
+        return self.positions if self.groups is None and self.repeated else self.groups
+
     def pooled_weights(self) -> Floats | None:
         """Weigh the entries, so that a row scored k times counts 1/k each time."""
         if not self.repeated:
@@ -84,11 +89,19 @@ class OutOfFold:
             weights, divisor = self.weights, self.repeats
         else:
             weights, divisor = self.pooled_weights(), 1
-        rows = ScoredRows(self.target.positive(task), self.scores.values[task], weights)
+        rows = ScoredRows(
+            self.target.positive(task), self.scores.values[task], weights, self.units
+        )
         curve = build_curve(rows, self.target.labels(task), self.scores.scales[task])
         if self.repeated:
             tp, fp = curve.tp / divisor, curve.fp / divisor
-            curve = replace(curve, tp=tp, fp=fp, weighting="repeated folds")
+            curve = replace(
+                curve,
+                tp=tp,
+                fp=fp,
+                weighting="repeated folds",
+                grouped=curve.grouped and self.groups is not None,
+            )
         costs = {cell: cost / divisor for cell, cost in self.costs.items()}
         return curve, cumulative_costs(rows, costs)
 

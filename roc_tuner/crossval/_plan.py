@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._types import CV, Features, Label, Labels, Model, Params
 from ..curve import Positions, Weighting, weighting_of
 from ..models import Layers, check_bagged, check_model, read_row_costs
-from ..selection import InfeasibleConstraintError, Rule
+from ..selection import InfeasibleConstraintError, Rule, refuse_groups
 from ..tasks import check_target
 from ._folds import check_cv_kind
 from ._rows import TrainingRows
@@ -81,10 +81,7 @@ class Plan:
         # With routing, groups may come under another name.
         grouped = (split_params or {}).get("groups", groups) is not None
         if self.holds_out and grouped:
-            raise ValueError(
-                "confidence_level cannot be used with groups: the guarantee needs "
-                "independent rows. Tune on one row per group."
-            )
+            refuse_groups()
         if self.out_of_bag and grouped:
             _refuse_out_of_bag("groups, which the bags do not keep apart")
         if self.out_of_bag and rows.weights is not None:

@@ -40,6 +40,7 @@ from ._metrics import (
     RANKING_METRICS,
     Formula,
     Metric,
+    Share,
     get_metric,
 )
 from ._point import (
@@ -50,8 +51,22 @@ from ._point import (
     describe_prevalence,
 )
 from ._positions import positions_at, spread_positions
-from ._roc_curve import RocCurve, at_prevalence, build_curve, check_curve, point_at
-from ._rows import ScoredRows, check_class_weights, check_rows, refuse_weightless
+from ._roc_curve import (
+    RocCurve,
+    at_prevalence,
+    build_curve,
+    check_curve,
+    is_plain_sample,
+    point_at,
+    rows_behind,
+)
+from ._rows import (
+    Sampling,
+    ScoredRows,
+    check_class_weights,
+    check_rows,
+    refuse_weightless,
+)
 from ._sorting import blocks, sort_order
 
 __all__ = [
@@ -71,8 +86,10 @@ __all__ = [
     "OperatingPoint",
     "Positions",
     "RocCurve",
+    "Sampling",
     "Scale",
     "ScoredRows",
+    "Share",
     "Weighting",
     "area_under",
     "as_vector",
@@ -96,6 +113,7 @@ __all__ = [
     "describe_prevalence",
     "encode_labels",
     "get_metric",
+    "is_plain_sample",
     "joint_weighting",
     "later_category",
     "looks_finite",
@@ -106,6 +124,7 @@ __all__ = [
     "positive_index",
     "refuse_weightless",
     "roc_auc",
+    "rows_behind",
     "running_total",
     "sort_order",
     "spread_positions",

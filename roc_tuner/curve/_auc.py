@@ -38,7 +38,7 @@ def auc_of_rows(rows: ScoredRows) -> float:
     if rows.weights is not None:
         return _weighted_auc(rows, rows.weights)
     # Mann and Whitney's rank sum, in integers. No curve is needed for it.
-    positive, scores, _ = sort_rows(rows)
+    positive, scores, *_ = sort_rows(ScoredRows(rows.positive, rows.scores))
     ranks = positive.nonzero()[0].astype(np.int64, copy=False)
     n_positive, n_negative = len(ranks), len(scores) - len(ranks)
     twice_rank_sum = 2 * int(ranks.sum())
@@ -117,4 +117,4 @@ def roc_auc(
     >>> roc_auc(["ham", "ham", "spam", "spam"], [0.1, 0.4, 0.35, 0.8])
     0.75
     """
-    return auc_of_rows(check_rows(y_true, y_score, sample_weight, pos_label)[0])
+    return auc_of_rows(check_rows(y_true, y_score, pos_label, sample_weight)[0])

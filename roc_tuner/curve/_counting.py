@@ -16,7 +16,13 @@ CountTable = tuple[Floats, NDArray[Any], NDArray[Any]]
 
 def count_rows(rows: ScoredRows) -> CountTable:
     """Return ``inf`` and the distinct scores, descending, with TP and FP at each."""
-    positive, scores, weights = sort_rows(rows).take(slice(None, None, -1))
+    return count_sorted(sort_rows(ScoredRows(*rows[:3])))
+
+
+def count_sorted(ascending: ScoredRows) -> CountTable:
+    """Like `count_rows`, for rows that are in order of score."""
+    positive, scores, weights, *_ = ascending.take(slice(None, None, -1))
+    del ascending
     n_rows = len(scores)
     cuts = np.empty(n_rows + 1)
     cuts[0] = np.inf

@@ -17,7 +17,7 @@ Column = NDArray[Any]
 # One cell of the confusion matrix: a number, or an array with one per point.
 Counts = Any
 # What one count on a curve stands for. Intervals and guarantees depend on it.
-Weighting = Literal["none", "whole", "fractional", "repeated folds"]
+Weighting = Literal["none", "counts", "whole", "fractional", "repeated folds"]
 
 
 def as_vector(values: ArrayLike, name: str, n_rows: int | None = None) -> NDArray[Any]:
@@ -93,7 +93,7 @@ def check_amounts(values: ArrayLike, name: str, n_rows: int) -> Floats:
 
 
 def weighting_of(weights: Floats | None) -> Weighting:
-    """Say whether weights stand for single rows, for repeated rows or for neither."""
+    """Say whether weights are only zeros and ones, whole numbers, or neither."""
     if weights is None:
         return "none"
     if weights[0] % 1 or (weights != np.rint(weights)).any():

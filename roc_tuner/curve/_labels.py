@@ -46,9 +46,13 @@ def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         code_of = (present.cumsum() - 1).astype(np.min_scalar_type(len(classes)))
         return classes, code_of.take(labels)
     classes = np.unique(labels)
-    return classes, classes.searchsorted(labels).astype(
-        np.min_scalar_type(len(classes))
+    # Searching a long list, such as that of groups, misses the cache at every step.
+    codes = (
+        classes.searchsorted(labels)
+        if len(classes) < 1000
+        else np.unique(labels, return_inverse=True)[1]
     )
+    return classes, codes.astype(np.min_scalar_type(len(classes)))
 
 
 def _encode_objects(

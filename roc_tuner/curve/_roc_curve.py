@@ -13,13 +13,14 @@ from scipy.special import expit, logit
 from .._public import ReadOnlyArrays, public, read_only
 from .._tables import format_count
 from ._auc import area_under
-from ._counting import count_rows, merge_counts
+from ._counting import count_rows, count_sorted, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, joint_weighting, weighting_of
 from ._metrics import CELLS, METRICS, get_metric
 from ._point import OperatingPoint, describe_prevalence
 from ._positions import positions_at
 from ._rows import ScoredRows, check_rows
+from ._sorting import sort_rows
 
 
 @public
@@ -42,8 +43,12 @@ class RocCurve(ReadOnlyArrays):
         What was ranked; "score" for scores that came without a model.
     score_dtype : str
         The scores' float type, which a chosen threshold can be rounded to.
-    weighting : {"none", "whole", "fractional", "repeated folds"}
-        What the counts stand for. Intervals and guarantees depend on it.
+    weighting : {"none", "counts", "whole", "fractional", "repeated folds"}
+        What the counts stand for: rows, a table's rows, or sums of weights.
+    grouped : bool
+        Whether the rows came in groups, and so are not independent.
+    rows : dict of ndarray, or None
+        With groups, weights or repeated folds: the rows, which intervals need.
     next_scores : ndarray or None
         Where only some scores were kept as cuts, as by `roc_tuner.dask`: the highest
         score below each cut.
@@ -68,6 +73,8 @@ class RocCurve(ReadOnlyArrays):
     weighting: Weighting = "none"
     next_scores: Floats | None = None
     prevalence: float | None = None
+    grouped: bool = False
+    rows: dict[str, Any] | None = None
 
     @classmethod
     def from_predictions(
@@ -77,6 +84,8 @@ class RocCurve(ReadOnlyArrays):
         *,
         sample_weight: ArrayLike | None = None,
         pos_label: object = None,
+        groups: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
     ) -> "RocCurve":
         """Count the rows at every distinct score.
 
@@ -87,11 +96,19 @@ class RocCurve(ReadOnlyArrays):
         y_score : array-like of shape (n_rows,)
             Finite scores, greater for the positive class.
         sample_weight : array-like of shape (n_rows,), optional
-            Non-negative weights. Rows of zero weight are left out.
+            Non-negative weights. Rows of zero weight are left out. In intervals a row
+            is one observation, whatever its weight.
         pos_label : label, optional
-            The positive class; by default the greater label.
+            The positive class; by default the later category or the greater label.
+        groups : array-like of shape (n_rows,), optional
+            Rows of one group, such as a patient's, may be alike. Intervals then treat
+            the group as the unit, and guarantees are refused.
+        counts : array-like of shape (n_rows,), optional
+            For a table of repeated rows, how many rows each line stands for.
         """
-        return build_curve(*check_rows(y_true, y_score, sample_weight, pos_label))
+        return build_curve(
+            *check_rows(y_true, y_score, pos_label, sample_weight, groups, counts)
+        )
 
     @cached_property
     def thresholds(self) -> Floats:
@@ -133,16 +150,18 @@ class RocCurve(ReadOnlyArrays):
     @cached_property
     def tpr(self) -> Floats:
         """The true positive rate at each threshold."""
-        return read_only(self.tp / self.n_positive)
+        return read_only(self.tp / (self.n_positive or math.nan))
 
     @cached_property
     def fpr(self) -> Floats:
         """The false positive rate at each threshold."""
-        return read_only(self.fp / self.n_negative)
+        return read_only(self.fp / (self.n_negative or math.nan))
 
     @cached_property
     def auc(self) -> float:
-        """The area under the curve; ties count half."""
+        """The area under the curve; ties count half. NaN if a class has no rows."""
+        if not (self.n_positive and self.n_negative):
+            return math.nan
         return float(area_under(self.tp, self.fp))
 
     def partial_auc(self, max_fpr: float, standardize: bool = True) -> float:
@@ -225,7 +244,11 @@ class RocCurve(ReadOnlyArrays):
         }
 
     def merge(self, *others: "RocCurve") -> "RocCurve":
-        """Return the curve of all these curves' rows together."""
+        """Return the curve of all these curves' rows together.
+
+        It has no intervals if any has groups or repeated folds, since one group or row
+        may lie in several.
+        """
         curves = (self, *others)
         scale = _common_scale(curves)
         cuts, tp, fp = merge_counts([(c.cuts, c.tp, c.fp) for c in curves])
@@ -238,7 +261,14 @@ class RocCurve(ReadOnlyArrays):
             np.result_type(*(curve.score_dtype for curve in curves)).name,
             joint_weighting(curve.weighting for curve in curves),
             prevalence=self.prevalence,
+            grouped=any(curve.grouped for curve in curves),
+            rows=_joint_rows(curves),
         )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "rows" not in state and state["weighting"] == "whole":
+            state = state | {"weighting": "counts"}  # As 0.1.0 read such weights.
+        super().__setstate__(state)
 
     def __repr__(self) -> str:
         return (
@@ -261,12 +291,29 @@ def check_curve(curve: object) -> None:
 def build_curve(
     rows: ScoredRows, labels: tuple[Any, Any], scale: Scale = "score"
 ) -> RocCurve:
-    """Count checked rows of both classes."""
-    weighting = weighting_of(rows.weights)
+    """Count checked rows, and keep them only if intervals will need them."""
+    weighting, groups = weighting_of(rows.weights), rows.groups
+    if rows.counts is not None and np.array_equal(rows.weights, rows.counts):  # type: ignore[arg-type]
+        weighting = "none" if weighting == "none" else "counts"
+    elif rows.counts is not None and weighting == "none":
+        weighting = "fractional"
     if weighting == "none":
-        rows = ScoredRows(rows.positive, rows.scores)
-    dtype = f"float{8 * rows.scores.itemsize}"
-    return RocCurve(*count_rows(rows), labels, scale, dtype, weighting)
+        rows = ScoredRows(rows.positive, rows.scores, groups=groups)
+    if groups is not None and rows.counts is None and np.bincount(groups).max() == 1:
+        rows = rows._replace(groups=None)
+    dtype, grouped = f"float{8 * rows.scores.itemsize}", rows.groups is not None
+    if weighting in ("none", "counts") and not grouped:
+        return RocCurve(*count_rows(rows), labels, scale, dtype, weighting)
+    ordered = sort_rows(rows)
+    # Rows that came in order are still the user's own arrays.
+    kept = {
+        name: column if column is None or column.base is None else column.copy()
+        for name, column in ordered._asdict().items()
+    }
+    counts = count_sorted(ordered)
+    return RocCurve(
+        *counts, labels, scale, dtype, weighting, grouped=grouped, rows=kept
+    )
 
 
 def at_prevalence(curve: RocCurve, prevalence: float | None) -> RocCurve:
@@ -290,6 +337,36 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
     if 0 < threshold < 1:  # Rounding must not put it on the score below.
         threshold = clamp(threshold, low, high)
     return OperatingPoint(threshold, (low, high), cut, *counts, curve.prevalence)
+
+
+def rows_behind(curve: RocCurve) -> ScoredRows | None:
+    """Return the rows in ascending order of score, if the curve has kept them."""
+    return None if curve.rows is None else ScoredRows(**curve.rows)
+
+
+def is_plain_sample(curve: RocCurve) -> bool:
+    """Say whether each count is one independent row."""
+    return curve.weighting in ("none", "counts") and not curve.grouped
+
+
+def _joint_rows(curves: tuple[RocCurve, ...]) -> dict[str, Any] | None:
+    """Return the rows of a merged curve, if it needs them and they are independent."""
+    if all(map(is_plain_sample, curves)):
+        return None
+    parts = []
+    for curve in curves:
+        if is_plain_sample(curve):  # Each step is a line of a table, for either class.
+            counts = np.r_[np.diff(curve.tp), np.diff(curve.fp)].astype(np.float64)
+            positive = np.arange(len(counts)) < len(counts) // 2
+            parts.append((positive, np.tile(curve.cuts[1:], 2), counts, counts))
+        elif (rows := rows_behind(curve)) and rows.groups is None:
+            counts = np.ones(len(rows.scores)) if rows.counts is None else rows.counts
+            parts.append((*rows[:3], counts))
+        else:
+            return None
+    positive, scores, weights, counts = map(np.concatenate, zip(*parts, strict=True))
+    joint = ScoredRows(positive, scores, weights, counts=counts)
+    return sort_rows(joint.without_zero_weights())._asdict()
 
 
 def _gap(curve: RocCurve, index: int) -> tuple[float, float]:

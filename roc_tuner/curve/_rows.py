@@ -5,21 +5,33 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._inputs import Floats, check_amounts, check_numbers
-from ._labels import check_binary_labels
+from ._inputs import (
+    Floats,
+    Mask,
+    Positions,
+    as_vector,
+    check_amounts,
+    check_numbers,
+    weighting_of,
+)
+from ._labels import check_binary_labels, encode_labels
 
 
 class ScoredRows(NamedTuple):
     """Finite scores, which rows are positive, and weights above zero if any."""
 
-    positive: NDArray[np.bool_]
+    positive: Mask
     scores: NDArray[Any]
+    # What each entry adds to the counts: its weight times its number of rows.
     weights: Floats | None = None
+    # A code for each entry's group.
+    groups: Positions | None = None
+    # How many rows each entry of a table stands for.
+    counts: Floats | None = None
 
     def take(self, rows: slice | NDArray[Any]) -> "ScoredRows":
         """Select rows by slice, index or mask."""
-        weights = None if self.weights is None else self.weights[rows]
-        return ScoredRows(self.positive[rows], self.scores[rows], weights)
+        return ScoredRows._make(None if c is None else c[rows] for c in self)
 
     def without_zero_weights(self) -> "ScoredRows":
         """Drop the rows that count for nothing."""
@@ -28,20 +40,63 @@ class ScoredRows(NamedTuple):
         return self.take(np.flatnonzero(self.weights))
 
 
+class Sampling(NamedTuple):
+    """How rows came to be in the data; these are the last fields of `ScoredRows`."""
+
+    weights: Floats | None = None
+    groups: Positions | None = None
+    counts: Floats | None = None
+
+    @classmethod
+    def check(
+        cls,
+        n_rows: int,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None = None,
+        counts: ArrayLike | None = None,
+    ) -> "Sampling":
+        """Check a user's weights, groups and counts."""
+        weights = codes = repeats = None
+        if sample_weight is not None:
+            weights = check_amounts(sample_weight, "sample_weight", n_rows)
+        if counts is not None:
+            repeats = check_counts(counts, n_rows)
+            weights = repeats if weights is None else weights * repeats
+        if groups is not None:
+            codes = group_codes(groups, n_rows)
+        return cls(weights, codes, repeats)
+
+
+def check_counts(counts: ArrayLike, n_rows: int) -> Floats:
+    """Return how many rows each line of a table stands for."""
+    repeats = check_amounts(counts, "counts", n_rows)
+    if weighting_of(repeats) == "fractional" or repeats.sum() > 2**53:
+        raise ValueError(
+            "counts must be whole numbers of rows, under 2**53 in all; pass other "
+            "weights as sample_weight."
+        )
+    return repeats
+
+
+def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
+    """Number the groups from zero."""
+    as_vector(groups, "groups", n_rows)
+    return encode_labels(groups, "groups")[1]
+
+
 def check_rows(
     y_true: ArrayLike,
     y_score: ArrayLike,
-    sample_weight: ArrayLike | None,
     pos_label: object,
+    *sampling: ArrayLike | None,
 ) -> tuple[ScoredRows, tuple[Any, Any]]:
     """Check a user's input; return its rows and the (negative, positive) labels."""
     positive, labels = check_binary_labels(y_true, pos_label)
     scores = check_numbers(y_score, "y_score", len(positive))
-    if sample_weight is None:
-        return ScoredRows(positive, scores), labels
-    weights = check_amounts(sample_weight, "sample_weight", len(positive))
-    rows = ScoredRows(positive, scores, weights).without_zero_weights()
-    check_class_weights(labels, (not rows.positive.all(), rows.positive.any()))
+    rows = ScoredRows(positive, scores, *Sampling.check(len(positive), *sampling))
+    if rows.weights is not None:
+        rows = rows.without_zero_weights()
+        check_class_weights(labels, (not rows.positive.all(), rows.positive.any()))
     return rows, labels
 
 

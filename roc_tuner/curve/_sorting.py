@@ -28,7 +28,7 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
         return rows.take(rows.scores.argsort())
     if step := _direction(rows.scores):
         return rows.take(slice(None, None, step))
-    if rows.weights is None:
+    if rows.weights is None and rows.groups is None:
         return _sort_with_labels(rows.positive, rows.scores)
     return rows.take(sort_order(rows.scores)[0])
 

@@ -5,8 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..curve import Floats, Mask, OperatingPoint, RocCurve, ScoredRows
-from ..inference import Report
+from ..curve import (
+    Floats,
+    Mask,
+    OperatingPoint,
+    RocCurve,
+    Sampling,
+    ScoredRows,
+    is_plain_sample,
+)
+from ..inference import Report, cell_spread
 from ..tasks import Scores, Target
 
 
@@ -17,14 +25,19 @@ class HeldOut:
     target: Target
     predicted: Target | None
     scores: Scores | None
-    weights: Floats | None
+    sampling: Sampling
     prevalence: float | None
+
+    @property
+    def weights(self) -> Floats | None:
+        """What each row adds to the counts."""
+        return self.sampling.weights
 
     def rows(self, task: int) -> ScoredRows:
         """Return one task's scored rows."""
         assert self.scores is not None
         rows = ScoredRows(
-            self.target.positive(task), self.scores.values[task], self.weights
+            self.target.positive(task), self.scores.values[task], *self.sampling
         )
         return rows.without_zero_weights()
 
@@ -68,4 +81,11 @@ class HeldOut:
         else:
             matrix = target.show([point.confusion_matrix for point in points], np.array)
         names = target.names if len(curves) > 1 else target.labels(0)
-        return Report(target.show(curves), target.show(points), matrix, names)
+        spreads = tuple(
+            None
+            if is_plain_sample(curve)
+            else cell_spread(self.cells(t), self.sampling)
+            for t, curve in enumerate(curves)
+        )
+        shown = target.show(curves), target.show(points)
+        return Report(*shown, matrix, names, spreads=spreads)

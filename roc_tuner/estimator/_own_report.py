@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..crossval import OutOfFold
-from ..curve import Floats, RocCurve, at_prevalence, cut_of, point_at
+from ..curve import Floats, RocCurve, Sampling, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
 from ..tasks import Scores
@@ -35,7 +35,7 @@ def report_out_of_fold(
         judged_rows.target,
         predicted,
         None,
-        judged_rows.pooled_weights(),
+        Sampling(judged_rows.pooled_weights(), judged_rows.units),
         rule.prevalence,
     )
     pooled = [

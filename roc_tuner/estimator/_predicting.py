@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from .._types import Features, Label, Labels, Model
-from ..curve import check_amounts
+from ..curve import Sampling
 from ..models import Layers, check_length, held_out_scores, tuned_scores
 from ..tasks import blank_target, check_target, decide
 from ._held_out import HeldOut
@@ -20,6 +20,8 @@ def predict_held_out(
     sample_weight: ArrayLike | None,
     pos_label: Label,
     *,
+    groups: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     prevalence: float | None = None,
     want_scores: bool = True,
     want_predictions: bool = True,
@@ -35,11 +37,9 @@ def predict_held_out(
     target = check_target(y, pos_label, inner.classes_)
     prevalence = prevalence or inherited_prevalence(model, target)
     target.check_prevalence(prevalence)
-    weights = None
-    if sample_weight is not None:
-        weights = check_amounts(sample_weight, "sample_weight", len(target))
-        if not weights.any():
-            raise ValueError("sample_weight is zero for every row.")
+    sampling = Sampling.check(len(target), sample_weight, groups, counts)
+    if (weights := sampling.weights) is not None and not weights.any():
+        raise ValueError("sample_weight is zero for every row.")
     if prevalence and target.doubts_positive(weights):
         target.ask_for_positive("The prevalence")
 
@@ -69,4 +69,4 @@ def predict_held_out(
                 f"{target.codes.shape}."
             )
     predicted = None if codes is None else replace(target, codes=codes)
-    return HeldOut(target, predicted, scores, weights, prevalence)
+    return HeldOut(target, predicted, scores, sampling, prevalence)

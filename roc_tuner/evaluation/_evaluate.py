@@ -28,6 +28,8 @@ def evaluate(
     *,
     sample_weight: ArrayLike | None = None,
     pos_label: Label = None,
+    groups: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     prevalence: float | None = None,
 ) -> Report:
     """Report on any fitted classifier, tuned or not, on rows that it has not seen.
@@ -37,12 +39,11 @@ def evaluate(
     estimator : fitted classifier
         Its own ``predict`` gives the counts; no threshold is chosen here.
     X, y
-        Held-out rows, which must include every class.
-    sample_weight : array-like of shape (n_rows,), optional
-        Whole numbers count as repeated rows. With other weights there are no
-        intervals, and the report says so.
+        Held-out rows. What a class without rows leaves undefined is NaN.
+    sample_weight, groups, counts : array-like of shape (n_rows,), optional
+        As for `RocCurve.from_predictions`.
     pos_label : label, optional
-        By default the model's ``pos_label_``, or else the greater label.
+        As for `scorer`.
     prevalence : float, optional
         As for `scorer`. The counts stay those of the rows.
 
@@ -64,6 +65,8 @@ def evaluate(
         y,
         sample_weight,
         pos_label,
+        groups=groups,
+        counts=counts,
         prevalence=check_prevalence(prevalence),
     )
     target = held_out.target
@@ -73,11 +76,6 @@ def evaluate(
     curves, points = [], []
     for task, scale in enumerate(held_out.scores.scales):
         rows, labels = held_out.rows(task), target.labels(task)
-        if rows.positive.all() or not rows.positive.any():
-            raise ValueError(
-                f"{target.prefix(task)}The rows hold only one class, "
-                f"{labels[int(rows.positive[0])]!r}; a report needs two."
-            )
         curves.append(
             at_prevalence(build_curve(rows, labels, scale), held_out.prevalence)
         )

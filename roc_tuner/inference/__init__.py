@@ -5,6 +5,7 @@ from ._band import RocBand, roc_band
 from ._compare_auc import AucComparison, compare_auc, standardise
 from ._interval import Interval
 from ._report import Report
+from ._shares import cell_spread
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "ThresholdBootstrap",
     "auc_interval",
     "bootstrap_threshold",
+    "cell_spread",
     "compare_auc",
     "roc_band",
     "standardise",

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._types import Seed
-from ..curve import RocCurve, area_under, check_level
+from ..curve import Column, Floats, RocCurve, area_under, check_level, rows_behind
 from ._interval import (
     Interval,
     check_countable,
@@ -15,6 +15,7 @@ from ._interval import (
     wilson_interval,
 )
 from ._resampling import resample, turning_points
+from ._units import Variance, steps_of
 
 
 def auc_interval(
@@ -30,13 +31,14 @@ def auc_interval(
     Parameters
     ----------
     curve : RocCurve
-        With at least two rows of each class. Whole-number weights count as repeated
-        rows; other weights, and repeated folds, are refused.
+        With at least two rows of each class. Its groups, if any, are the units of
+        the sample; a row counts once, however it is weighted or repeated in folds.
     confidence_level : float, default=0.95
     method : {"adjusted", "wald", "bootstrap"}, default="adjusted"
         "adjusted" corrects DeLong's variance for small samples, and has width even at
-        an AUC of 1. "wald" is DeLong's as pROC gives it. "bootstrap" takes percentiles
-        of stratified resamples. Both cover too little with few rows and a high AUC.
+        an AUC of 1. "wald" is DeLong's as pROC gives it, and with groups Obuchowski's.
+        "bootstrap" takes percentiles of resamples. Both cover too little with few rows
+        and a high AUC.
     n_resamples : int, default=2000
     random_state : int or numpy.random.Generator, optional
         Both for "bootstrap" only.
@@ -60,43 +62,77 @@ def auc_interval(
         raise ValueError(
             f"method must be 'adjusted', 'wald' or 'bootstrap', got {method!r}."
         )
-    sizes = np.array([curve.n_positive, curve.n_negative], dtype=np.float64)
-    variances = _placement_variances(curve)
+    variance = _variance(curve)
     if method == "adjusted":
-        return wilson_interval(auc, _effective_size(auc, variances, sizes), level)
-    reach = critical_value(level) * math.sqrt((variances / sizes).sum())
+        size = _effective_size(auc, variance, _lumpiness(curve))
+        return wilson_interval(auc, size, level, variance.freedom)
+    reach = critical_value(level) * math.sqrt(variance.total)
     return Interval(auc, max(auc - reach, 0.0), min(auc + reach, 1.0), level)
 
 
-def _placement_variances(curve: RocCurve) -> Any:
-    """Return the variance, in each class, of the share of the other that a row beats.
+def _variance(curve: RocCurve) -> Variance:
+    """Find the AUC's variance from the share of the other class that each row beats.
 
     DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837.
     """
+    if rows := rows_behind(curve):
+        # A negative's share of positives above it; a positive's, of negatives below.
+        placements = np.column_stack([_above(curve.tp), 1 - _above(curve.fp)])
+        return Variance.of(rows, placements.take(2 * steps_of(rows) + rows.positive))
     tp, fp = turning_points(curve)
-    variances = []
-    for own, other, mean in ((tp, fp, 1 - curve.auc), (fp, tp, curve.auc)):
-        above = (other[1:] + other[:-1]) / (2 * other[-1])
-        variances.append(np.diff(own) @ (above - mean) ** 2 / (own[-1] - 1))
-    return np.array(variances)
+    sizes = np.array([curve.n_positive, curve.n_negative], dtype=np.float64)
+    squares = [
+        np.diff(own) @ (_above(other) - mean) ** 2
+        for own, other, mean in ((tp, fp, 1 - curve.auc), (fp, tp, curve.auc))
+    ]
+    parts = squares / (sizes - 1) / sizes
+    return Variance(parts, 0.0, parts, sizes, sizes, math.inf)
 
 
-def _effective_size(auc: float, variances: Any, sizes: Any) -> float:
+def _above(column: Column) -> Floats:
+    """Return the share of a class above each step, with half of those that tie."""
+    return (column[1:] + column[:-1]) / (2 * column[-1])
+
+
+def _lumpiness(curve: RocCurve) -> Floats:
+    """Return the chance that two positives tie, and that two negatives do."""
+    rows = rows_behind(curve)
+    n_rows = curve.n_positive + curve.n_negative if rows is None else len(rows.scores)
+    if len(curve.cuts) > n_rows and (rows is None or rows.counts is None):
+        return np.zeros(2)
+    shares = [np.diff(column) / column[-1] for column in (curve.tp, curve.fp)]
+    return np.vecdot(shares, shares)
+
+
+def _effective_size(auc: float, variance: Variance, lumpiness: Floats) -> float:
     """Return how many coin tosses would pin a proportion down as well as this AUC.
 
     A score interval on such a size is Mee's (1990, JASA 85:793). With few misranked
     rows, though, a class's variance is mostly underestimated, so each is drawn towards
     a guess with the weight of half a misranked row. The guess is high when the other
-    class's variance is low, because the spread must then lie in this one. The half and
-    the cube were chosen by simulation; see benchmarks/coverage.py.
+    class's variance is low, because the spread must then lie in this one, and when the
+    other class lies in one grade, where unseen rows of this one would tie with it all.
+    The constants were chosen by simulation; see benchmarks/coverage.py.
     """
-    coin = auc * (1 - auc)
-    relative = variances / coin if coin else np.zeros(2)
-    guess = np.maximum(1 - relative[::-1], 0) ** 3
+    coin, sizes = auc * (1 - auc), _class_sizes(variance)
+    relative = variance.parts * sizes / coin if coin else np.zeros(2)
+    guess = np.maximum(np.maximum(1 - relative, 0) ** 3, LUMP * lumpiness)[::-1]
     misranked = sizes * coin
     relative = (misranked * relative + guess / 2) / (misranked + 1 / 2)
+    shared = variance.shared / coin if coin else 0.0
     # No distribution makes the AUC vary more than a proportion of the rarer class.
-    return float(max(1 / (relative / sizes).sum(), sizes.min()))
+    per_toss = min((relative / sizes).sum() + shared, 1 / variance.n_units.min())
+    return float(1 / per_toss)
+
+
+LUMP = 0.5
+
+
+def _class_sizes(variance: Variance) -> Floats:
+    """Return how many independent rows each class is worth."""
+    parts, alone = variance.parts, variance.parts_alone
+    worth = np.divide(alone, parts, out=np.zeros(2), where=parts > 0) * variance.n_rows
+    return worth.clip(variance.n_units, variance.n_rows)
 
 
 def _bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Seed) -> Any:

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr
+from scipy.special import stdtr
 
 from .._public import public
 from ..curve import (
-    Mask,
+    Sampling,
+    ScoredRows,
     check_binary_labels,
     check_level,
     check_numbers,
@@ -19,7 +20,8 @@ from ..curve import (
     sort_order,
 )
 from ..selection import ThresholdWarning, doubt_ranking
-from ._interval import Interval, critical_value, why_no_interval
+from ._interval import Interval, critical_value, why_too_few
+from ._units import Variance, count_units
 
 
 @public
@@ -59,6 +61,8 @@ def compare_auc(
     score_b: ArrayLike,
     *,
     pos_label: object = None,
+    groups: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
     confidence_level: float = 0.95,
 ) -> AucComparison:
     """Test whether two models' scores for the same held-out rows differ in AUC.
@@ -72,8 +76,9 @@ def compare_auc(
     y_true : array-like of shape (n_rows,)
         Labels of two classes, at least two rows of each.
     score_a, score_b : array-like of shape (n_rows,)
-    pos_label : label, optional
-        The positive class; by default the greater label.
+    pos_label, groups, counts : optional
+        As for `RocCurve.from_predictions`. With groups the test is Obuchowski's (1997,
+        Biometrics 53:567), on Student's t.
     confidence_level : float, default=0.95
 
     Returns
@@ -91,33 +96,35 @@ def compare_auc(
     positive, _ = check_binary_labels(y_true, pos_label)
     a = check_numbers(score_a, "score_a", len(positive))
     b = check_numbers(score_b, "score_b", len(positive))
-    positives, negatives = positive.nonzero()[0], (~positive).nonzero()[0]
-    if reason := why_no_interval("none", len(positives), len(negatives)):
+    rows = ScoredRows(positive, a, *Sampling.check(len(a), None, groups, counts))
+    if rows.counts is not None:
+        b, rows = b.compress(rows.counts > 0), rows.without_zero_weights()
+    elif rows.groups is not None and np.bincount(rows.groups).max() == 1:
+        rows = rows._replace(groups=None)
+    if reason := why_too_few(rows):
         raise ValueError(reason)
 
-    beaten_a, beaten_b = _twice_beaten(positive, a), _twice_beaten(positive, b)
-    n_pairs = 2 * len(positives) * len(negatives)
-    wins_a, wins_b = (
-        int(beaten.take(positives).sum()) for beaten in (beaten_a, beaten_b)
-    )
+    beaten_a, beaten_b = _twice_beaten(rows), _twice_beaten(rows._replace(scores=b))
+    n_positive, n_negative = count_units(rows._replace(groups=None)).tolist()
+    counted = rows.positive if rows.counts is None else rows.positive * rows.counts
+    n_pairs = 2 * n_positive * n_negative
+    wins_a, wins_b = float(np.dot(beaten_a, counted)), float(np.dot(beaten_b, counted))
     for name, wins in (("score_a", wins_a), ("score_b", wins_b)):
         for doubt in doubt_ranking(wins / n_pairs, f"The AUC of {name}"):
             warnings.warn(doubt, ThresholdWarning, stacklevel=2)
-    gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
-    variance = sum(
-        gaps.take(own).var(ddof=1) / len(own) / (2 * len(other)) ** 2
-        for own, other in ((positives, negatives), (negatives, positives))
-    )
-    difference, error = (wins_a - wins_b) / n_pairs, math.sqrt(variance)
+    # A negative row lowers the AUC by the positives that it beats.
+    scale = np.array([-2 * n_positive, 2 * n_negative]).take(rows.positive)
+    variance = Variance.of(rows, (beaten_a - beaten_b) / scale)
+    difference, error = (wins_a - wins_b) / n_pairs, math.sqrt(variance.total)
     statistic = float(standardise(difference, error))
-    reach = critical_value(level) * error
+    reach = critical_value(level, variance.freedom) * error
     bounds = max(difference - reach, -1.0), min(difference + reach, 1.0)
     return AucComparison(
         wins_a / n_pairs,
         wins_b / n_pairs,
         difference,
         statistic,
-        float(2 * ndtr(-abs(statistic))),
+        float(2 * stdtr(variance.freedom, -abs(statistic))),
         Interval(difference, *bounds, level),
     )
 
@@ -128,18 +135,22 @@ def standardise(difference: Any, error: Any) -> Any:
     return np.where(difference == 0, 0.0, np.divide(difference, error))
 
 
-def _twice_beaten(positive: Mask, scores: NDArray[Any]) -> NDArray[Any]:
+def _twice_beaten(scored: ScoredRows) -> NDArray[Any]:
     """Count, for each row, twice the other class's rows below it plus those it ties."""
-    order, tied = sort_order(scores)
-    labels = positive.take(order)
-    below = running_total(labels, np.int64)
+    order, tied = sort_order(scored.scores)
+    labels = scored.positive.take(order)
+    if scored.counts is None:
+        below, passed = running_total(labels, np.int64), np.arange(len(order) + 1)
+    else:
+        counts = scored.counts.take(order)
+        below, passed = (running_total(c, np.int64) for c in (counts * labels, counts))
     if not tied.any():
-        positives, rows = below[:-1] + below[1:], np.arange(1, 2 * len(scores), 2)
+        positives, rows = below[:-1] + below[1:], passed[:-1] + passed[1:]
     else:
         edges = np.r_[True, ~tied, True].nonzero()[0]
-        below, lengths = below.take(edges), np.diff(edges)
+        below, passed, lengths = below.take(edges), passed.take(edges), np.diff(edges)
         positives = (below[:-1] + below[1:]).repeat(lengths)
-        rows = (edges[:-1] + edges[1:]).repeat(lengths)
+        rows = (passed[:-1] + passed[1:]).repeat(lengths)
     # For a positive row this turns the count of positives into that of negatives.
     rows -= 2 * positives
     rows *= labels

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtri, stdtrit
 
 from .._public import public
-from ..curve import RocCurve, Weighting, check_curve
+from ..curve import RocCurve, ScoredRows, check_curve, is_plain_sample, rows_behind
+from ._units import count_units
 
 
 @public
@@ -32,14 +33,17 @@ class Interval:
         return f"Interval({fields})"
 
 
-def critical_value(level: float) -> float:
-    """Return the z that a standard normal stays within, either way, at this level."""
-    return float(ndtri((1 + level) / 2))
+def critical_value(level: float, freedom: float = math.inf) -> float:
+    """Return what Student's t, by default a normal z, stays within at this level."""
+    tail = (1 + level) / 2
+    return float(ndtri(tail) if math.isinf(freedom) else stdtrit(freedom, tail))
 
 
-def wilson_interval(share: float, n_rows: float, level: float) -> Interval:
+def wilson_interval(
+    share: float, n_rows: float, level: float, freedom: float = math.inf
+) -> Interval:
     """Bound a proportion. Unlike Wald's, this keeps its width at 0 and 1."""
-    pull = critical_value(level) ** 2 / n_rows
+    pull = critical_value(level, freedom) ** 2 / n_rows
     middle, reach = share + pull / 2, math.sqrt(pull * (share * (1 - share) + pull / 4))
     # Rounding can push a bound past the estimate, or out of [0, 1].
     low = min(max((middle - reach) / (1 + pull), 0.0), share)
@@ -58,32 +62,38 @@ def percentile_interval(estimate: float, resampled: Any, level: float) -> Interv
     return Interval(estimate, low, high, level)
 
 
-def why_no_interval(
-    weighting: Weighting, n_positive: float, n_negative: float
-) -> str | None:
-    """Say why counts can have no interval, if they cannot."""
-    if weighting == "fractional":
+def why_no_interval(curve: RocCurve) -> str | None:
+    """Say why a curve can have no interval, if it cannot."""
+    rows = rows_behind(curve)
+    if rows is None and not is_plain_sample(curve):
         return (
-            "Intervals need weights that are whole numbers, which count as repeated "
-            "rows; the scale of other weights would change the answer."
+            "With groups, weights or repeated folds, intervals need the rows, which a "
+            "curve from Dask, from merge or from roc_tuner 0.1.0 does not keep. Build "
+            "one curve from all the rows; give a table of repeated rows as counts."
         )
-    if weighting == "repeated folds":
-        return (
-            "Intervals need each row to be scored once, but this curve is from "
-            "repeated folds; use a cv whose test rows do not overlap."
-        )
-    if max(n_positive, n_negative) > 2**53:
-        return "Intervals count weights as rows, so they must sum to under 2**53."
-    if min(n_positive, n_negative) < 2:
-        return (
-            "Intervals need at least two rows of each class, got "
-            f"{n_positive:g} positive and {n_negative:g} negative."
-        )
-    return None
+    if rows is None:
+        return _why_too_few(curve.n_positive, curve.n_negative, "rows of")
+    return why_too_few(rows)
+
+
+def why_too_few(rows: ScoredRows) -> str | None:
+    """Say so if there are too few rows or groups to show any spread."""
+    n_positive, n_negative = count_units(rows)
+    kind = "rows of" if rows.groups is None else "groups with"
+    return _why_too_few(n_positive, n_negative, kind)
+
+
+def _why_too_few(n_positive: float, n_negative: float, kind: str) -> str | None:
+    if min(n_positive, n_negative) >= 2:
+        return None
+    return (
+        f"Intervals need at least two {kind} each class, got {n_positive:g} positive "
+        f"and {n_negative:g} negative."
+    )
 
 
 def check_countable(curve: RocCurve) -> None:
-    """Refuse a curve whose counts are not a sample of rows."""
+    """Refuse a curve that can have no interval."""
     check_curve(curve)
-    if reason := why_no_interval(curve.weighting, curve.n_positive, curve.n_negative):
+    if reason := why_no_interval(curve):
         raise ValueError(reason)

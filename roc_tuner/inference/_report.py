@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,11 @@ from ..curve import (
     confusion_table,
     describe_cut,
     describe_prevalence,
+    is_plain_sample,
 )
 from ._auc_interval import auc_interval
-from ._interval import why_no_interval, wilson_interval
+from ._interval import Interval, why_no_interval
+from ._shares import Cells
 
 _LEVEL = 0.95
 _SHOWN = RANKING_METRICS | METRICS
@@ -49,6 +52,8 @@ class Report(Tabular, ReadOnlyArrays):
         With two classes, the negative one and then the positive one.
     cross_validated : bool
         Whether the rows are those of the fit, each judged out of fold.
+    spreads : tuple
+        With groups or weights, the sums of squares that the intervals rest on.
 
     Examples
     --------
@@ -64,6 +69,7 @@ class Report(Tabular, ReadOnlyArrays):
     confusion_matrix: NDArray[Any]
     labels: tuple[Any, ...]
     cross_validated: bool = False
+    spreads: tuple[Floats | None, ...] = ()
 
     @property
     def auc(self) -> Any:
@@ -77,12 +83,12 @@ class Report(Tabular, ReadOnlyArrays):
 
     @property
     def auc_interval(self) -> Any:
-        """The AUC's adjusted 95% `Interval`, or a tuple of them."""
+        """The AUC's adjusted 95% `Interval`, or a tuple; NaN where there is none."""
         curves = self.roc_curve
         return (
-            tuple(map(auc_interval, curves))
+            tuple(map(_auc_interval, curves))
             if isinstance(curves, tuple)
-            else auc_interval(curves)
+            else _auc_interval(curves)
         )
 
     def table(self) -> dict[str, NDArray[Any]]:
@@ -101,10 +107,8 @@ class Report(Tabular, ReadOnlyArrays):
         return {"label": np.repeat(names, len(_SHOWN)), **columns}
 
     def _parts(self) -> list[NDArray[Any]]:
-        pairs = zip(
-            per_task(self.roc_curve), per_task(self.operating_point), strict=True
-        )
-        parts = [_measure(curve, point) for curve, point in pairs]
+        curves, points = per_task(self.roc_curve), per_task(self.operating_point)
+        parts = list(map(_measure, curves, points, self.spreads or repeat(None)))
         if len(parts) > 1:
             average = np.full_like(parts[0], np.nan)
             by_metric = np.array(parts)[:, :, 0].T
@@ -116,7 +120,9 @@ class Report(Tabular, ReadOnlyArrays):
         curves, parts = per_task(self.roc_curve), self._parts()
         first = curves[0]
         total = format_count(first.n_positive + first.n_negative)
-        size = f"{total} rows" if first.weighting == "none" else f"total weight {total}"
+        counted = first.weighting in ("none", "counts")
+        size = f"{total} rows" if counted else f"total weight {total}"
+        size += " in groups" * first.grouped
         kind = "Cross-validated" if self.cross_validated else "Held-out"
         title = f"{kind} report: {size}{describe_prevalence(first.prevalence)}"
         blocks: list[str | Table]
@@ -136,28 +142,27 @@ class Report(Tabular, ReadOnlyArrays):
             if self.confusion_matrix.ndim == 2:
                 blocks.append(confusion_table(self.confusion_matrix, self.labels))
             blocks.append(_summary([*map(str, self.labels), _AVERAGE], parts))
-        reasons = (
-            why_no_interval(c.weighting, c.n_positive, c.n_negative) for c in curves
-        )
+        reasons = map(why_no_interval, curves)
         return blocks + list(dict.fromkeys(filter(None, reasons)))
 
 
-def _measure(curve: RocCurve, point: OperatingPoint) -> Floats:
+def _auc_interval(curve: RocCurve) -> Interval:
+    if why_no_interval(curve):
+        return Interval(curve.auc, math.nan, math.nan, _LEVEL)
+    return auc_interval(curve, confidence_level=_LEVEL)
+
+
+def _measure(curve: RocCurve, point: OperatingPoint, spread: Floats | None) -> Floats:
     """Return (value, low, high) for each metric."""
     table = np.full((len(_SHOWN), 3), np.nan)
-    has_intervals = not why_no_interval(
-        curve.weighting, curve.n_positive, curve.n_negative
-    )
+    known = spread is not None or is_plain_sample(curve)
+    cells = Cells.of(point, spread)
     for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
         line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
-        share = metric.at_prevalence(point.prevalence).share
-        cells = share.whole if share else ()
-        if has_intervals and (n_rows := sum(getattr(point, cell) for cell in cells)):
-            interval = wilson_interval(line[0], n_rows, _LEVEL)
-            line[1:] = interval.low, interval.high
-    if has_intervals:
-        interval = auc_interval(curve, confidence_level=_LEVEL)
-        table[0, 1:] = interval.low, interval.high
+        if known and metric.share and not np.isnan(line[0]):
+            line[1:] = cells.bounds(metric.share, _LEVEL)
+    interval = _auc_interval(curve)
+    table[0, 1:] = interval.low, interval.high
     return table
 
 

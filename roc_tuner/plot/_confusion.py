@@ -51,7 +51,8 @@ def confusion(
         counts = source.confusion_matrix
     else:
         counts = np.array([view.point.confusion_matrix for view in views])
-    shares = counts / counts.sum(axis=-1, keepdims=True)
+    sizes = counts.sum(axis=-1, keepdims=True)
+    shares = counts / np.where(sizes, sizes, 1)
 
     columns = names
     if counts.ndim == 3:

@@ -12,7 +12,7 @@ from ..curve import OperatingPoint, positions_at
 from ._metrics import draw_cut
 from ._score_axis import ScoreAxis
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
-from ._views import Source, View, views_of
+from ._views import Source, View, views_of, with_curves
 
 
 def distributions(
@@ -44,7 +44,7 @@ def distributions(
     >>> distributions(curve).get_xlabel()
     'log-odds of 1'
     """
-    views = views_of(source, label, point)
+    views = with_curves(views_of(source, label, point))
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax, height=max(4.2, 0.6 * len(views) + 1))
     (_draw_one if len(views) == 1 else _draw_several)(ax, axis, views)

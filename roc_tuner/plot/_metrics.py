@@ -13,7 +13,7 @@ from ..curve import OperatingPoint, get_metric
 from ..selection import four_counts
 from ._score_axis import ScoreAxis
 from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
-from ._views import Source, View, views_of
+from ._views import Source, View, views_of, with_curves
 
 
 def metrics(
@@ -49,7 +49,7 @@ def metrics(
     >>> metrics(curve, "f1", at_least={"recall": 0.9}).get_xlabel()
     'threshold on the score of 1'
     """
-    views = views_of(source, label, point, (at_least, at_most))
+    views = with_curves(views_of(source, label, point, (at_least, at_most)))
     several = len(views) > 1
     if metrics is None:
         metrics = ["f1"] if several else ["recall", "specificity", "precision", "f1"]

@@ -10,7 +10,7 @@ from .._types import Label
 from ..curve import OperatingPoint
 from ..inference import roc_band
 from ._style import AS_TYPED, GREY, add_legend, get_axes, series_style, threshold_text
-from ._views import Source, View, views_of
+from ._views import Source, View, views_of, with_curves
 
 _CHOSEN: dict[str, Any] = {"marker": "o", "markersize": 8, "linestyle": "none"}
 _HALF: dict[str, Any] = {
@@ -58,7 +58,7 @@ def roc(
     for name, each in (
         source.items() if isinstance(source, Mapping) else [(None, source)]
     ):
-        views = views_of(each, label, point)
+        views = with_curves(views_of(each, label, point))
         for view in views:
             parts = [name, view.curve.labels[1] if len(views) > 1 else None]
             named.append((", ".join(str(p) for p in parts if p is not None), view))

@@ -15,7 +15,7 @@ from ..curve import cut_of, point_at, positions_at
 from ._roc import draw_frame
 from ._score_axis import ScoreAxis, class_quantiles
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, threshold_text
-from ._views import Source, View, views_of
+from ._views import Source, View, views_of, with_curves
 
 _MOST_DOTS = 300
 
@@ -57,7 +57,9 @@ def sweep(source: Source, *, n_frames: int = 60, label: Label = None) -> FuncAni
         raise ValueError(
             f"n_frames must be a whole number, 3 or more, got {n_frames!r}."
         )
-    view = min(views_of(source, label), key=lambda view: view.curve.n_positive)
+    view = min(
+        with_curves(views_of(source, label)), key=lambda view: view.curve.n_positive
+    )
     figure, axes = plt.subplot_mosaic(
         "ss;rc", figsize=(7, 5.8), height_ratios=[1, 2.3], layout="constrained"
     )
@@ -96,7 +98,11 @@ def _scores_panel(ax: Axes, view: View) -> Callable[[int], None]:
     rng = np.random.default_rng(0)
     clouds = []
     for positive, size in enumerate((curve.n_negative, curve.n_positive)):
-        n_dots = _MOST_DOTS if curve.weighting != "none" else min(int(size), _MOST_DOTS)
+        n_dots = (
+            _MOST_DOTS
+            if curve.weighting not in ("none", "counts")
+            else min(int(size), _MOST_DOTS)
+        )
         scores = class_quantiles(
             curve, bool(positive), (np.arange(n_dots) + 0.5) / n_dots
         )

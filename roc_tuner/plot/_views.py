@@ -67,6 +67,14 @@ class View:
         ] / curve.n_positive
 
 
+def with_curves(views: list[View]) -> list[View]:
+    """Leave out the classes or labels whose rows make no curve."""
+    kept = [view for view in views if view.curve.n_positive and view.curve.n_negative]
+    if not kept:
+        raise ValueError("The rows hold only one class, so there is no curve to draw.")
+    return kept
+
+
 def views_of(
     source: Source,
     label: Label = None,

@@ -5,6 +5,7 @@ from ._constraints import InfeasibleConstraintError
 from ._cost import Cost
 from ._criteria import Criterion, as_score, stated_prevalence
 from ._doubts import ThresholdWarning, doubt_ranking
+from ._guarantee import refuse_groups
 from ._rule import Rule, select_threshold
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "as_score",
     "doubt_ranking",
     "four_counts",
+    "refuse_groups",
     "select_threshold",
     "stated_prevalence",
 ]

@@ -9,6 +9,7 @@ bound on that share is a bound on the count, found from the binomial distributio
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from typing import NoReturn
 
 from scipy.special import betaincc
 
@@ -68,11 +69,12 @@ class Guarantee:
         self, n_positive: float, n_negative: float, weighting: Weighting
     ) -> None:
         """Refuse rows that cannot carry the guarantee, whatever their scores."""
-        if weighting != "none":
+        if weighting not in ("none", "counts"):
             cause = weighting if weighting == "repeated folds" else "other weights"
             raise ValueError(
                 "confidence_level is exact only when each row counts once, so "
-                f"sample_weight may hold only 0 and 1; these counts come from {cause}."
+                f"sample_weight may hold only 0 and 1; these counts come from {cause}. "
+                "For a table of repeated rows, build the curve with counts."
             )
         for floor, level in self.levels.items():
             n_rows = int(n_positive if floor.of_positives else n_negative)
@@ -92,6 +94,8 @@ class Guarantee:
 
     def margins(self, curve: RocCurve) -> tuple[Constraint, ...]:
         """Return the stricter bounds on a curve's own rates that prove the floors."""
+        if curve.grouped:
+            refuse_groups()
         self.check_rows(curve.n_positive, curve.n_negative, curve.weighting)
         stricter = []
         for floor, level in self.levels.items():
@@ -100,6 +104,14 @@ class Guarantee:
             count = needed if floor.constraint.is_floor else n_rows - needed
             stricter.append(replace(floor.constraint, bound=count / n_rows))
         return tuple(stricter)
+
+
+def refuse_groups() -> NoReturn:
+    """Raise the error for a guarantee on rows that come in groups."""
+    raise ValueError(
+        "confidence_level cannot be used with groups: the guarantee needs "
+        "independent rows. Tune on one row per group."
+    )
 
 
 def _as_floor(constraint: Constraint) -> _Floor:

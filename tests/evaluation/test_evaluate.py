@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from roc_tuner import ThresholdTunedClassifier, auc_interval, evaluate, scorer
+from roc_tuner import ThresholdTunedClassifier, auc_interval, evaluate, plot, scorer
 
 from ..oracles import METRIC_NAMES, blobs, counts_of
 
@@ -78,12 +78,15 @@ def test_the_table_has_every_metric_and_intervals_for_the_shares():
     assert f"{report.auc:.4f}  {report.auc_interval.low:.4f} to" in str(report)
 
 
-def test_fractional_weights_give_no_intervals_and_say_why():
-    report = evaluate(
-        LogisticRegression().fit(*blobs()), *blobs(), sample_weight=np.full(300, 0.3)
+@pytest.mark.parametrize("weight", [0.3, 20])
+def test_equal_weights_leave_the_intervals_alone(weight):
+    model = LogisticRegression().fit(*blobs())
+    plain, weighted = (
+        evaluate(model, *blobs(), sample_weight=weights).table()
+        for weights in (None, np.full(300, weight))
     )
-    assert np.isnan(report.table()["low"]).all()
-    assert "whole numbers" in str(report)
+    np.testing.assert_allclose(weighted["low"], plain["low"])
+    np.testing.assert_allclose(weighted["high"], plain["high"])
 
 
 def test_several_classes():
@@ -128,10 +131,21 @@ def test_several_labels():
     ] == clf.threshold_.tolist()
 
 
-def test_rows_of_one_class_are_an_error():
+def test_what_a_missing_class_leaves_undefined_is_nan():
     X, y = blobs()
-    with pytest.raises(ValueError, match="only one class, 1"):
-        evaluate(LogisticRegression().fit(X, y), X[y == 1], y[y == 1])
+    model = ThresholdTunedClassifier().fit(X, y)
+    report = evaluate(model, X[y == 1], y[y == 1])
+    values = dict(zip(*list(report.table().values())[:2], strict=True))
+    assert values["tpr"] == model.predict(X[y == 1]).mean()
+    assert np.isnan([values["auc"], values["fpr"], report.auc_interval.low]).all()
+    assert "two rows of each class" in str(report)
+
+    y = y + (X[:, 0] > 1)
+    report = evaluate(model.fit(X, y), X[y > 0], y[y > 0])
+    assert np.isnan(report.auc).tolist() == [True, False, False]
+    assert report.confusion_matrix.sum(axis=1).tolist() == [0, *np.bincount(y)[1:]]
+    for draw in (plot.roc, plot.metrics, plot.distributions, plot.confusion):
+        assert draw(report).has_data()
 
 
 def test_labels_stay_text_in_html():

@@ -66,9 +66,9 @@ def test_a_perfect_sample_leaves_doubt():
 
 
 @pytest.mark.parametrize("method", ["adjusted", "wald", "bootstrap"])
-def test_whole_weights_are_repeated_rows(method):
+def test_counts_are_repeated_rows(method):
     y, scores, weights = random_rows(5)
-    weighted = curve_of(y, scores, sample_weight=weights)
+    weighted = curve_of(y, scores, counts=weights)
     repeated = curve_of(y.repeat(weights), scores.repeat(weights))
     options = {"method": method, "random_state": 1}
     assert auc_interval(weighted, **options) == auc_interval(repeated, **options)
@@ -130,7 +130,7 @@ def test_curves_that_are_no_sample_are_refused(function):
     y, scores = [0, 0, 1, 1], [1, 3, 2, 4]
     for curve, message in [
         (curve_of(y[1:], scores[1:]), "at least two rows of each class"),
-        (curve_of(y, scores, sample_weight=[2.5] * 4), "whole numbers"),
+        (curve_of(y, scores, groups=[0, 1, 2, 2]), "two groups with each class"),
         (replace(curve_of(y, scores), weighting="repeated folds"), "repeated folds"),
     ]:
         with pytest.raises(ValueError, match=message):
