@@ -14,6 +14,8 @@ from ..curve import Positions, positions_by_code
 
 # One run per fold fails on sorted rows, and shuffling parts a patient's visits.
 _RUNS_PER_FOLD = 4
+# A rare class gets fewer runs, since short ones would part those visits too.
+_SHORTEST_RUN = 12
 _SEED = 0
 
 
@@ -41,7 +43,9 @@ class Deal:
         numbers = np.arange(self.n_folds, dtype=np.min_scalar_type(self.n_folds))
         fold_of_run = np.tile(numbers, _RUNS_PER_FOLD)
         laps = np.arange(_RUNS_PER_FOLD)[:, np.newaxis]
-        runs = (np.array(self.sizes)[:, np.newaxis] + laps) // _RUNS_PER_FOLD
+        sizes = np.array(self.sizes)[:, np.newaxis]
+        n_laps = (sizes.min(axis=2, keepdims=True) // _SHORTEST_RUN).clip(1, len(laps))
+        runs = (sizes + laps) // n_laps * (laps < n_laps)
         ends = runs.reshape(len(classes), -1).cumsum(axis=1)
         fold_of = np.empty(sum(map(len, classes)), numbers.dtype)
         for positions, own_ends, start in zip(classes, ends, before, strict=True):

@@ -23,7 +23,7 @@ def random_codes(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_folds_are_even_and_hold_four_runs_of_each_class(seed):
+def test_folds_are_even_and_hold_up_to_four_long_runs_of_each_class(seed):
     codes, n_folds = random_codes(seed)
     folds = default_parts(codes, n_folds)
     assert sorted(np.concatenate(folds)) == list(range(len(codes)))
@@ -33,8 +33,7 @@ def test_folds_are_even_and_hold_four_runs_of_each_class(seed):
         assert np.ptp(np.sum(members, axis=1)) <= 1
         for member in members:
             runs = np.count_nonzero(np.diff(member, prepend=False)[member])
-            assert runs <= 4
-            assert runs == 4 or member.sum() < 5
+            assert runs == np.clip(len(member) // n_folds // 12, 1, 4)
 
 
 @pytest.mark.parametrize("kind", [Deal, Draw])

@@ -89,7 +89,9 @@ def test_an_alert_budget_is_kept(model, cv):
         model, criterion="recall", at_most={"alert_rate": 0.05}, cv=cv
     )
     new, _ = normal_rows(20_000, 0.1, 1000)
-    alerts = [clf.fit(*normal_rows(2000, 0.1, s)).predict(new).mean() for s in range(5)]
+    alerts = [
+        clf.fit(*normal_rows(2000, 0.1, s)).predict(new).mean() for s in range(12)
+    ]
     assert 0.04 < np.mean(alerts) < 0.06
 
 
