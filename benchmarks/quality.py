@@ -61,8 +61,9 @@ def regret(value, curve, criterion="corner_distance"):
 def promises(clf, curve):
     budgeted, floored = clf.retune(**BUDGET), clf.retune(**FLOOR)
     points = on_new_rows(budgeted, curve), budgeted.operating_point_
-    # Half a row keeps the ratio finite where nothing is flagged.
-    new, reported = ((p.tp + p.fp + 0.5) / p.confusion_matrix.sum() for p in points)
+    # Half a training row, added to both, keeps the ratio finite if nothing is flagged.
+    least = 0.5 / budgeted.operating_point_.confusion_matrix.sum()
+    new, reported = (point.metric("alert_rate") + least for point in points)
     return {"alerts": np.log(new / reported), "recall": on_new_rows(floored, curve).tpr}
 
 
