@@ -116,16 +116,13 @@ def _effective_size(auc: float, variance: Variance, lumpiness: Floats) -> float:
     """
     coin, sizes = auc * (1 - auc), _class_sizes(variance)
     relative = variance.parts * sizes / coin if coin else np.zeros(2)
-    guess = np.maximum(np.maximum(1 - relative, 0) ** 3, LUMP * lumpiness)[::-1]
+    guess = np.maximum(np.maximum(1 - relative, 0) ** 3, 0.6 * lumpiness)[::-1]
     misranked = sizes * coin
     relative = (misranked * relative + guess / 2) / (misranked + 1 / 2)
     shared = variance.shared / coin if coin else 0.0
     # No distribution makes the AUC vary more than a proportion of the rarer class.
     per_toss = min((relative / sizes).sum() + shared, 1 / variance.n_units.min())
     return float(1 / per_toss)
-
-
-LUMP = 0.5
 
 
 def _class_sizes(variance: Variance) -> Floats:
