@@ -1,9 +1,10 @@
 """Fitting a model on one fold, and many such fits in one joblib batch."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from joblib.parallel import get_active_backend
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -48,7 +49,8 @@ def fit_fold(model: Model, rows: TrainingRows, train: Positions | None) -> Fitte
         )
     columns = train if pairwise else None
     seen = rows.take(train, columns)
-    return FittedFold(fit_copy(model, seen.X, seen.target, seen.fit_params), columns)
+    fitted = fit_copy(model, seen.X, seen.target, seen.fit_params, seen.groups)
+    return FittedFold(fitted, columns)
 
 
 def progress(items: Iterable[_Item], total: int, verbose: int) -> Iterable[_Item]:
@@ -64,5 +66,11 @@ def run_batch(
     jobs: Sequence[Callable[[], _Item]], n_jobs: int | None, verbose: int
 ) -> list[_Item]:
     """Call each job, and return the results in order."""
-    parallel = Parallel(n_jobs=n_jobs, return_as="generator" if verbose else "list")
-    return list(progress(parallel(delayed(job)() for job in jobs), len(jobs), verbose))
+    # The multiprocessing backend hands over all results at once, at the end.
+    one_by_one = verbose and get_active_backend()[0].supports_return_generator
+    parallel = Parallel(n_jobs=n_jobs, return_as="generator" if one_by_one else "list")
+
+    def results() -> Iterator[_Item]:  # Lazy, so that the bar is up before the work.
+        yield from parallel(delayed(job)() for job in jobs)
+
+    return list(progress(results(), len(jobs), verbose))

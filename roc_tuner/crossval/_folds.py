@@ -12,13 +12,13 @@ from sklearn import model_selection as ms
 
 from .._types import CV, Params
 from ..curve import Mask, Positions, encode_labels
-from ..models import splits_by_groups
+from ..models import STOCK_SPLITTERS, splits_by_groups
 from ._rows import TrainingRows
 from ._stratified import Deal, Draw, default_parts
 
 Pairs = Iterator[tuple[Positions, Positions]]
 # scikit-learn's splitters that hold no row numbers of their own.
-_STOCK = {v for v in vars(ms).values() if isinstance(v, type)} - {ms.PredefinedSplit}
+_STOCK = STOCK_SPLITTERS - {ms.PredefinedSplit}
 
 
 class Split(NamedTuple):

@@ -17,7 +17,7 @@ from ..curve import (
     encode_labels,
     refuse_weightless,
 )
-from ..models import check_length, take_params, take_rows
+from ..models import check_length, refuse_dask, take_params, take_rows
 from ..tasks import Target
 
 
@@ -45,6 +45,7 @@ class TrainingRows:
     ) -> "TrainingRows":
         """Check that everything has one entry per label, and each class some weight."""
         if type(X) is not np.ndarray:
+            refuse_dask(X)
             (X,) = indexable(X)
         n_rows = len(target)
         check_length(X, n_rows)
@@ -91,5 +92,6 @@ class TrainingRows:
         return TrainingRows(
             take_rows(self.X, positions, columns),
             self.target.take(positions),
+            groups=None if self.groups is None else self.groups.take(positions),
             fit_params=take_params(self.fit_params, positions, len(self)),
         )

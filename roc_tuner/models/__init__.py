@@ -1,10 +1,17 @@
 """A scikit-learn model -> scores: wrappers, log-odds, routing, and rows of ``X``."""
 
-from ._data import check_length, read_row_costs, take_params, take_rows
+from ._data import check_length, read_row_costs, refuse_dask, take_params, take_rows
 from ._fitting import check_model, fit_copy, join_label_models
 from ._layers import Layers
 from ._out_of_bag import check_bagged, fit_out_of_bag
-from ._routing import default_model, group_params, make_router, route, splits_by_groups
+from ._routing import (
+    STOCK_SPLITTERS,
+    default_model,
+    group_params,
+    make_router,
+    route,
+    splits_by_groups,
+)
 from ._scores import (
     as_scores,
     held_out_scores,
@@ -14,6 +21,7 @@ from ._scores import (
 )
 
 __all__ = [
+    "STOCK_SPLITTERS",
     "Layers",
     "as_scores",
     "check_bagged",
@@ -29,6 +37,7 @@ __all__ = [
     "model_scales",
     "model_scores",
     "read_row_costs",
+    "refuse_dask",
     "route",
     "splits_by_groups",
     "take_params",

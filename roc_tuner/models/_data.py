@@ -12,13 +12,24 @@ from ..curve import Floats, Positions, check_amounts
 
 def check_length(X: Features, n_rows: int) -> None:
     """Refuse an ``X`` that has not one row per label."""
-    if _length(X) != n_rows:
+    if (found := length_of(X)) != n_rows:
         raise ValueError(
-            f"Inconsistent numbers of samples: X has {_length(X)} rows, y has {n_rows}."
+            f"Inconsistent numbers of samples: X has {found} rows, y has {n_rows}."
         )
 
 
-def _length(values: Any) -> int | None:
+def refuse_dask(X: Features) -> None:
+    """Refuse a Dask collection, which each fold would compute all over again."""
+    if hasattr(type(X), "__dask_graph__") and hasattr(type(X), "npartitions"):
+        raise ValueError(
+            f"X is a Dask {type(X).__name__}, but this needs rows in memory. Call "
+            "roc_tuner.dask.fit(classifier, X, y) to tune partition by partition, or "
+            "pass X.compute()."
+        )
+
+
+def length_of(values: Any) -> int | None:
+    """Count the rows of a container; None for anything else."""
     if getattr(values, "shape", ()):
         return values.shape[0]
     is_sequence = hasattr(values, "__len__") and not hasattr(values, "shape")
@@ -42,7 +53,7 @@ def take_rows(
 def take_params(params: Params, positions: Positions, n_rows: int) -> Params:
     """Cut the fit parameters that have one entry per row; pass the rest whole."""
     return {
-        name: take_rows(value, positions) if _length(value) == n_rows else value
+        name: take_rows(value, positions) if length_of(value) == n_rows else value
         for name, value in params.items()
     }
 
@@ -65,9 +76,10 @@ def _column(X: Features, name: str) -> Any:
             "column names. Pass a DataFrame, and put any Pipeline inside the tuner, so "
             "that costs are read before a step changes them."
         )
-    if name not in list(X.columns):
+    # A pyarrow Table's columns are the data themselves.
+    names = list(X.column_names if hasattr(type(X), "column_names") else X.columns)
+    if name not in names:
         raise ValueError(
-            f"Cost names the column {name!r}, which is not among X's columns "
-            f"{list(X.columns)}."
+            f"Cost names the column {name!r}, which is not among X's columns {names}."
         )
     return X[name]

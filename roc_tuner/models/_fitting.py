@@ -1,5 +1,8 @@
 """Fitting a copy of the user's model, once per label if it takes only one."""
 
+from typing import Any
+
+from numpy.typing import NDArray
 from sklearn.base import clone, is_classifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import get_tags
@@ -7,10 +10,12 @@ from sklearn.utils import get_tags
 from .._types import Features, Model, Params
 from ..tasks import Target
 from ._layers import Layers
+from ._stand_ins import fit_with_stand_ins
 
 
 def check_model(model: Model) -> None:
     """Refuse what is not an instance of a classifier."""
+    refuse_native_model(model)
     if type(model) is not GaussianNB and (
         isinstance(model, type) or not hasattr(model, "fit") or not is_classifier(model)
     ):
@@ -20,13 +25,35 @@ def check_model(model: Model) -> None:
         )
 
 
-def fit_copy(model: Model, X: Features, target: Target, params: Params) -> Model:
-    """Return a fitted copy of ``model``."""
+def refuse_native_model(model: Model) -> None:
+    """Refuse what predicts without scikit-learn's interface, as a Booster does."""
+    inner = Layers.of(model).inner
+    if hasattr(inner, "predict") and not any(
+        hasattr(inner, name) for name in ("fit", "classes_")
+    ):
+        raise ValueError(
+            f"{type(inner).__name__} is not a scikit-learn classifier: it has neither "
+            "fit nor classes_. Use its library's scikit-learn class, such as "
+            "LGBMClassifier or XGBClassifier, or give its scores to "
+            "RocCurve.from_predictions and select_threshold."
+        )
+
+
+def fit_copy(
+    model: Model,
+    X: Features,
+    target: Target,
+    params: Params,
+    groups: NDArray[Any] | None,
+) -> Model:
+    """Return a fitted copy of ``model``, whose own splitters get the ``groups``."""
     if needs_a_copy_per_label(model, target):
-        copies = [fit_copy(model, X, label, params) for label in target.columns()]
+        copies = [
+            fit_copy(model, X, label, params, groups) for label in target.columns()
+        ]
         return join_label_models(model, copies)
     model = clone(model)
-    model.fit(X, target.values(), **params)
+    fit_with_stand_ins(model, X, target, params, groups)
     return model
 
 

@@ -1,10 +1,13 @@
 """Getting weights, groups and other fit parameters to the model and the splitter."""
 
+from collections.abc import Callable
 from inspect import Parameter, signature
 
 from numpy.typing import ArrayLike
-from sklearn import get_config
+from sklearn import get_config, model_selection
+from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
     MethodMapping,
@@ -15,6 +18,12 @@ from sklearn.utils.metadata_routing import (
 from .._types import CV, Model, Params
 from ..curve import Floats
 from ._layers import Layers, is_search
+
+STOCK_SPLITTERS = {
+    v
+    for v in vars(model_selection).values()
+    if isinstance(v, type) and hasattr(v, "split")
+}
 
 
 def routing_is_on() -> bool:
@@ -30,8 +39,14 @@ def default_model() -> GaussianNB:
 
 def make_router(tuner: Model, model: Model) -> MetadataRouter:
     """Describe who takes what: the tuner itself, its model and its splitter."""
+    # The default model gets whatever weights the tuner gets. A request of its own
+    # would draw them in even where the tuner declines them, or asks for others.
+    return _router(tuner, None if tuner.estimator is None else model)
+
+
+def _router(tuner: Model, model: Model | None) -> MetadataRouter:
     router = MetadataRouter(owner=type(tuner).__name__).add_self_request(tuner)
-    if not Layers.of(model).frozen:
+    if model is not None and not Layers.of(model).frozen:
         to_fit = MethodMapping().add(caller="fit", callee="fit")
         router.add(estimator=model, method_mapping=to_fit)
     to_split = MethodMapping().add(caller="fit", callee="split")
@@ -56,8 +71,10 @@ def route(
         given = params | {k: v for k, v in named.items() if v is not None}
         if not given:
             return {}, None
-        routed = process_routing(tuner, "fit", **given)
+        routed = process_routing(_router(tuner, model), "fit", **given)
         to_model = {} if frozen else dict(routed["estimator"]["fit"])
+        if takes_weights and tuner.estimator is not None:
+            _check_curve_wants_weights(tuner)
         if takes_weights and "sample_weight" not in to_model:
             _check_takes_weights(layers.inner)
         return to_model, dict(routed["splitter"]["split"]) or None
@@ -71,13 +88,37 @@ def route(
     added: Params = {}
     if takes_weights:
         _check_takes_weights(layers.inner)
-        added[f"{layers.prefix}sample_weight"] = weights
+        _check_searches_score_by_weight(layers)
+        added[weights_name(model)] = weights
     for depth, layer in enumerate(layers.wrappers):
-        if groups is not None and is_search(layer) and splits_by_groups(layer.cv):
+        if groups is not None and is_search(layer) and takes_groups(layer.cv):
             added[f"{layers.above(depth).prefix}groups"] = groups
-    for name in added.keys() & params.keys():
+    filled = {*added, f"{layers.prefix}sample_weight"} if takes_weights else {*added}
+    for name in filled & params.keys():
         raise ValueError(f"{name} is filled in from fit's own argument; leave it out.")
     return params | added, None
+
+
+def weights_name(model: Model) -> str:
+    """Name the weights, with routing off, for the model or the first search in it."""
+    layers = Layers.of(model)
+    for depth, layer in enumerate(layers.wrappers):
+        if is_search(layer):
+            return f"{layers.above(depth).prefix}sample_weight"
+    return f"{layers.prefix}sample_weight"
+
+
+def takes_groups(cv: CV) -> bool:
+    """Say whether ``cv`` is a splitter that may use the tuner's ``groups``."""
+    if not hasattr(cv, "get_n_splits"):
+        return False
+    requests = get_routing_for_object(cv).split.requests
+    if routing_is_on() and requests.get("groups", True) is not True:
+        return False  # It has declined them, or asked for others.
+    if type(cv) in STOCK_SPLITTERS:
+        return "groups" in requests
+    # A user's own splitter seldom declares what it needs.
+    return _accepts(cv.split, "groups")
 
 
 def splits_by_groups(cv: CV) -> bool:
@@ -100,11 +141,46 @@ def group_params(model: Model, groups: ArrayLike | None) -> Params:
     return {f"{layers.prefix}groups": groups}
 
 
+def _accepts(method: Callable[..., object], name: str) -> bool:
+    return any(
+        parameter.name == name or parameter.kind is Parameter.VAR_KEYWORD
+        for parameter in signature(method).parameters.values()
+    )
+
+
+def _check_curve_wants_weights(tuner: Model) -> None:
+    """Weights sent for the model alone would arrive under the curve's name for them."""
+    own = BaseEstimator.get_metadata_routing(tuner).fit.requests
+    if own["sample_weight"] is False:
+        raise ValueError(
+            "The tuner declines sample_weight, but its model asks for it. Call the "
+            "model's set_fit_request too: with sample_weight=False to use no weights, "
+            "or with another name, such as sample_weight='model_weight', to weight the "
+            "model and not the curve."
+        )
+
+
+def _check_searches_score_by_weight(layers: Layers) -> None:
+    """A pipeline's ``score`` takes weights, even where its last step's does not."""
+    for search in filter(is_search, layers.wrappers):
+        last = search.estimator
+        while isinstance(last, Pipeline):
+            last = last.steps[-1][1]
+        if last is search.estimator or search.scoring is not None:
+            continue
+        if (
+            hasattr(last, "score")
+            and "sample_weight" not in signature(last.score).parameters
+        ):
+            raise ValueError(
+                f"{type(search).__name__} cannot score by weight, because "
+                f"{type(last).__name__}.score takes no sample_weight. Give the search "
+                "a scoring, such as 'roc_auc'."
+            )
+
+
 def _check_takes_weights(inner: Model) -> None:
-    if not any(
-        parameter.name == "sample_weight" or parameter.kind is Parameter.VAR_KEYWORD
-        for parameter in signature(inner.fit).parameters.values()
-    ):
+    if not _accepts(inner.fit, "sample_weight"):
         raise ValueError(
             f"{type(inner).__name__} takes no sample_weight. Use a model that does, or "
             "train it first and wrap it in FrozenEstimator to weight the curve alone."

@@ -14,9 +14,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier
+from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier, scorer
 
 from ..oracles import assert_each_fold_keeps_its_order, assert_same_curve, blobs
 from .models import FirstColumn
@@ -172,6 +172,53 @@ def test_with_routing_on_a_model_may_decline_the_weights(data):
         clf.fit(*data, WEIGHTS)
     assert clf.estimator_.class_count_.sum() == 300
     assert clf.roc_curve_.n_positive == WEIGHTS @ data[1]
+
+
+def fit_inside(outer, clf, data, **params):
+    """Fit on all rows, in a router where something else takes ``sample_weight``."""
+    if outer == "pipeline":
+        scaler = StandardScaler(with_mean=False, with_std=False)
+        scaler.set_fit_request(sample_weight=True)
+        return make_pipeline(scaler, clf).fit(*data, **params)[-1]
+    results = ms.cross_validate(
+        clf,
+        *data,
+        cv=[(ROWS, ROWS)],
+        scoring=scorer("auc"),
+        params=params,
+        return_estimator=True,
+        error_score="raise",
+    )
+    return results["estimator"][0]
+
+
+@pytest.mark.parametrize("outer", ["cross_validate", "pipeline"])
+@pytest.mark.parametrize(
+    ("asked", "expected"), [(False, None), (True, WEIGHTS), ("other", WEIGHTS[::-1])]
+)
+def test_the_default_model_follows_the_tuners_request(data, outer, asked, expected):
+    other = {"other": expected} if asked == "other" else {}
+    with sklearn.config_context(enable_metadata_routing=True):
+        clf = ThresholdTunedClassifier().set_fit_request(sample_weight=asked)
+        clf = fit_inside(outer, clf, data, sample_weight=WEIGHTS, **other)
+    direct = ThresholdTunedClassifier().fit(*data, expected)
+    assert_same_curve(clf.roc_curve_, direct.roc_curve_)
+    np.testing.assert_allclose(
+        clf.estimator_.class_count_, np.bincount(data[1], expected)
+    )
+
+
+@pytest.mark.parametrize("outer", ["cross_validate", "pipeline"])
+def test_weights_for_the_model_alone_never_reach_the_curve(data, outer):
+    with sklearn.config_context(enable_metadata_routing=True):
+        model = FirstColumn.fresh().set_fit_request(sample_weight=True)
+        clf = ThresholdTunedClassifier(model).set_fit_request(sample_weight=False)
+        with pytest.raises(ValueError, match="tuner declines sample_weight"):
+            fit_inside(outer, clf, data, sample_weight=WEIGHTS)
+        model.set_fit_request(sample_weight="own")
+        clf = fit_inside(outer, clf, data, sample_weight=WEIGHTS[::-1], own=WEIGHTS)
+    np.testing.assert_array_equal(FirstColumn.fits[0]["sample_weight"], WEIGHTS)
+    assert clf.roc_curve_.n_positive == data[1].sum()
 
 
 def test_a_splitter_that_ignores_groups_is_refused(data, routing):
