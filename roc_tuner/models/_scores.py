@@ -1,7 +1,7 @@
 """A fitted model -> the scores to rank by, unsaturated wherever the model allows."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from ..curve import LOG_ODDS_LIMIT, Scale, looks_finite
 from ..gaussian import Quadratic, check_dense
 from ..tasks import DecisionRule, Scores, Target, against_the_rest, blank_target
 from ._layers import Layers, overrides
+
+# How far float32 arithmetic may push a probability out of [0, 1].
+_ROUNDING = 1e-4
 
 
 def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
@@ -32,7 +35,22 @@ def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
             f"The model gives {len(scores.values)} columns of scores, but y calls for "
             f"{len(target.names)}."
         )
+    for values, scale in zip(*scores, strict=True):
+        if (
+            scale == "probability"
+            and np.abs(values - 0.5).max(initial=0) > 0.5 + _ROUNDING
+        ):
+            _refuse_raw_scores(Layers.of(model).inner, "values outside [0, 1]")
     return scores
+
+
+def _refuse_raw_scores(model: Model, found: str) -> NoReturn:
+    raise ValueError(
+        f"{type(model).__name__}.predict_proba returned {found}. These look like "
+        "raw scores, as LightGBM gives with a custom objective. Wrap the model in "
+        "CalibratedClassifierCV (LightGBM 4.7 or later), or give the scores to "
+        "RocCurve.from_predictions and select_threshold."
+    )
 
 
 def tuned_scores(model: Model, X: Features, rule: DecisionRule) -> Scores:
@@ -58,7 +76,10 @@ def model_scores(
     if scale == "log_odds":
         values = _exact_log_odds(inner, layers.transform(X))
     elif scale == "probability":
-        values = target.probability_columns(model.predict_proba(X))
+        proba = model.predict_proba(X)
+        if getattr(proba, "ndim", 2) == 1:
+            _refuse_raw_scores(inner, "one number per row, not a column per class")
+        values = target.probability_columns(proba)
     else:
         # A tuner's own decision_function is shifted by its cut, so ask what it wraps.
         decision = np.asarray(inner.decision_function(layers.transform(X)))
