@@ -47,9 +47,10 @@ def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
 def _refuse_raw_scores(model: Model, found: str) -> NoReturn:
     raise ValueError(
         f"{type(model).__name__}.predict_proba returned {found}. These look like "
-        "raw scores, as LightGBM gives with a custom objective. Wrap the model in "
-        "CalibratedClassifierCV (LightGBM 4.7 or later), or give the scores to "
-        "RocCurve.from_predictions and select_threshold."
+        "raw scores, as LightGBM gives with a custom objective. Give them to "
+        "RocCurve.from_predictions and select_threshold, or use a subclass whose "
+        "predict_proba returns each class's probability and whose predict returns "
+        "labels."
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -103,16 +102,8 @@ USES = {
 @pytest.mark.parametrize("y", [Y, Y + (X[:, 1] > 1)], ids=["two", "three"])
 @pytest.mark.parametrize("use", USES)
 def test_raw_scores_are_not_taken_for_probabilities(use, y):
-    with pytest.raises(ValueError, match=r"OwnObjective.*raw scores.*Calibrated"):
+    with pytest.raises(ValueError, match=r"OwnObjective.*raw scores.*subclass"):
         USES[use](OwnObjective().fit(X, y), y)
-
-
-def test_a_calibrator_is_a_way_out_for_raw_scores():
-    ours, theirs = (
-        ThresholdTunedClassifier(CalibratedClassifierCV(model, cv=2), cv=2).fit(X, Y)
-        for model in (OwnObjective(), LogisticRegression())
-    )
-    assert_same_curve(ours.roc_curve_, theirs.roc_curve_)
 
 
 @pytest.mark.parametrize("use", ["fit", "frozen"])
