@@ -7,7 +7,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._types import Features, Label, Labels, Model
 from ..curve import Sampling
-from ..models import Layers, check_length, held_out_scores, tuned_scores
+from ..models import (
+    Layers,
+    check_length,
+    held_out_scores,
+    predicted_labels,
+    refuse_native_model,
+    tuned_scores,
+)
 from ..tasks import blank_target, check_target, decide
 from ._held_out import HeldOut
 from ._inheriting import inherited_pos_label, inherited_prevalence
@@ -30,6 +37,7 @@ def predict_held_out(
     layers = Layers.of(model)
     inner, rule = layers.inner, layers.decision_rule
     if not hasattr(inner, "classes_"):
+        refuse_native_model(model)
         check_is_fitted(model)
         raise ValueError(f"{type(inner).__name__} is not a classifier: no classes_.")
     if pos_label is None:
@@ -57,7 +65,7 @@ def predict_held_out(
         if want_scores:
             scores = held_out_scores(model, X, target)
         if want_predictions:
-            labels = model.predict(X)
+            labels = predicted_labels(model, X, target)
             codes = check_target(labels, None, target.classes).codes
     if scores is not None:
         check_length(scores.values[0], len(target))

@@ -1,7 +1,7 @@
 """A scikit-learn model -> scores: wrappers, log-odds, routing, and rows of ``X``."""
 
 from ._data import check_length, read_row_costs, refuse_dask, take_params, take_rows
-from ._fitting import check_model, fit_copy, join_label_models
+from ._fitting import check_model, fit_copy, join_label_models, refuse_native_model
 from ._layers import Layers
 from ._out_of_bag import check_bagged, fit_out_of_bag
 from ._routing import (
@@ -17,6 +17,7 @@ from ._scores import (
     held_out_scores,
     model_scales,
     model_scores,
+    predicted_labels,
     tuned_scores,
 )
 
@@ -36,8 +37,10 @@ __all__ = [
     "make_router",
     "model_scales",
     "model_scores",
+    "predicted_labels",
     "read_row_costs",
     "refuse_dask",
+    "refuse_native_model",
     "route",
     "splits_by_groups",
     "take_params",

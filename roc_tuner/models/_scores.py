@@ -44,9 +44,23 @@ def held_out_scores(model: Model, X: Features, target: Target) -> Scores:
     return scores
 
 
-def _refuse_raw_scores(model: Model, found: str) -> NoReturn:
+def predicted_labels(model: Model, X: Features, target: Target) -> Any:
+    """Return a model's own predictions, which must not be scores."""
+    labels = model.predict(X)
+    values = np.asarray(labels)
+    if (
+        values.dtype.kind == "f"
+        and ((values % 1 > 0) & ~np.isin(values, target.classes)).any()
+    ):
+        _refuse_raw_scores(Layers.of(model).inner, "fractions, not labels", "predict")
+    return labels
+
+
+def _refuse_raw_scores(
+    model: Model, found: str, method: str = "predict_proba"
+) -> NoReturn:
     raise ValueError(
-        f"{type(model).__name__}.predict_proba returned {found}. These look like "
+        f"{type(model).__name__}.{method} returned {found}. These look like "
         "raw scores, as LightGBM gives with a custom objective. Give them to "
         "RocCurve.from_predictions and select_threshold, or use a subclass whose "
         "predict_proba returns each class's probability and whose predict returns "

@@ -96,6 +96,7 @@ USES = {
     ),
     "evaluate": lambda model, y: evaluate(model, X, y),
     "auc": lambda model, y: scorer("auc")(model, X, y),
+    "f1": lambda model, y: scorer("f1")(model, X, y),
 }
 
 
@@ -106,7 +107,7 @@ def test_raw_scores_are_not_taken_for_probabilities(use, y):
         USES[use](OwnObjective().fit(X, y), y)
 
 
-@pytest.mark.parametrize("use", ["fit", "frozen"])
+@pytest.mark.parametrize("use", USES)
 def test_a_native_booster_is_told_the_way_out(use):
     with pytest.raises(ValueError, match=r"Booster is not.*LGBMClassifier"):
         USES[use](Booster(), Y)
