@@ -62,6 +62,8 @@ class Metric:
     row_costs: Mapping[str, Any] = field(default_factory=dict)
     # The share of positives that it assumes, if not that of the rows.
     prevalence: float | None = None
+    # Among several classes, what each decision costs, with true classes down.
+    matrix: Floats | None = None
 
     @property
     def share(self) -> Share | None:
@@ -86,7 +88,11 @@ class Metric:
         formula = partial(_reweighted, self.formula, prevalence)
         return replace(self, formula=formula, prevalence=prevalence)
 
-    def for_sizes(self, n_positive: float, n_negative: float) -> "Metric":
+    def for_classes(self, classes: list[Any], pos_index: int) -> "Metric":
+        """Fix the sorted classes, which a cost matrix is laid out by."""
+        return self
+
+    def for_sizes(self, n_positive: Counts, n_negative: Counts) -> "Metric":
         """Fix the classes' sizes, which summed per-row costs no longer add up to."""
         return self
 

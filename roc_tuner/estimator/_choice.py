@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sklearn.naive_bayes import GaussianNB
 
@@ -10,18 +11,48 @@ from ..curve import Floats, OperatingPoint, RocCurve, point_at
 from ..gaussian import describe_drowning
 from ..models import Layers
 from ..selection import InfeasibleConstraintError, Rule, ThresholdWarning
-from ..tasks import Target
+from ..tasks import Multiclass, Target
+from ._class_cuts import choose_class_cuts, class_points
+from ._stored import Tuning
 
 
 def choose_points(
     rule: Rule,
     target: Target,
     curves: Sequence[RocCurve],
-    summed_costs: Sequence[dict[str, Floats]],
+    tuning: Tuning,
     stacklevel: int,
-) -> list[OperatingPoint]:
-    """Apply the rule to each task's curve, and warn of doubtful results."""
-    points = []
+) -> tuple[Target, list[OperatingPoint]]:
+    """Apply the rule, and warn of doubtful results; return how rows are now decided."""
+    rule, rows = (
+        replace(rule, metric=target.fit_metric(rule.metric)),
+        tuning.out_of_fold,
+    )
+    if target.classes_compete and rows is not None:
+        target, cuts = choose_class_cuts(rule, rows)
+        points = class_points(target, cuts, rows, curves)
+        doubts = _doubt_classes(target, curves, points)
+    elif target.classes_compete and (
+        rule.metric.matrix is not None or rule.average != "macro"
+    ):
+        raise ValueError(
+            "A cost matrix and average='micro' need the out-of-fold rows, which "
+            "roc_tuner 0.1.0 did not keep; fit again."
+        )
+    else:
+        points, doubts = _choose_each(rule, target, curves, tuning.summed_costs)
+    for doubt in doubts:
+        warnings.warn(doubt, ThresholdWarning, stacklevel=stacklevel)
+    return target, points
+
+
+def _choose_each(
+    rule: Rule,
+    target: Target,
+    curves: Sequence[RocCurve],
+    summed_costs: Sequence[dict[str, Floats]],
+) -> tuple[list[OperatingPoint], list[str]]:
+    points, doubts = [], []
     for task, (curve, costs) in enumerate(zip(curves, summed_costs, strict=True)):
         prefix = target.prefix(task)
         try:
@@ -29,9 +60,26 @@ def choose_points(
         except InfeasibleConstraintError as error:
             raise InfeasibleConstraintError(f"{prefix}{error}") from None
         points.append(point_at(curve, index))
-        for doubt in rule.doubts(curve, index, costs) + _doubt_rounding(points[-1]):
-            warnings.warn(prefix + doubt, ThresholdWarning, stacklevel=stacklevel)
-    return points
+        found = rule.doubts(curve, index, costs) + _doubt_rounding(points[-1])
+        doubts += [prefix + doubt for doubt in found]
+    return points, doubts
+
+
+def _doubt_classes(
+    target: Multiclass, curves: Sequence[RocCurve], points: Sequence[OperatingPoint]
+) -> list[str]:
+    n_called = sum(point.tp + point.fp > 0 for point in points)
+    concerned = {
+        "have no rows to tune on, and keep the model's own decision": target.untuned,
+        "are ranked worse than chance, with an AUC under 0.5": [
+            task for task, curve in enumerate(curves) if curve.auc < 0.5
+        ],
+    }
+    return [
+        f"The classes {target.listed(tasks)} {what}."
+        for what, tasks in concerned.items()
+        if tasks
+    ] + ["The chosen cuts give every row the same class."] * (n_called == 1)
 
 
 def warn_of_drowning(model: Model) -> None:

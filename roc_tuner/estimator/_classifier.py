@@ -21,7 +21,7 @@ from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_o
 from ..curve import Floats, OperatingPoint, RocCurve, at_prevalence, cut_of
 from ..inference import Report
 from ..models import default_model, make_router, route, tuned_scores
-from ..selection import Criterion, Rule
+from ..selection import Average, Criterion, Rule
 from ..tasks import Scores, Target, blank_target, decide, make_decision_rule
 from ._choice import choose_points, warn_of_drowning
 from ._inheriting import stated_pos_label
@@ -36,6 +36,7 @@ _RULE_PARAMS = (
     "confidence_level",
     "smooth",
     "prevalence",
+    "average",
 )
 
 
@@ -50,7 +51,8 @@ def _model_has(method: str) -> Callable[[Model], bool]:
 class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """A classifier that predicts with the best threshold on its cross-validated ROC.
 
-    With several classes or labels, each gets its own curve and threshold:
+    With several classes or labels, each gets its own curve and threshold, and the
+    classes' thresholds are chosen together for the decisions of `predict`.
     ``threshold_`` and ``auc_`` are then arrays, and ``roc_curve_`` and
     ``operating_point_`` tuples.
 
@@ -73,6 +75,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     prevalence : float, optional
         The share of positives expected in use, if it differs from that in the data.
         The criterion, constraints, reports and pictures follow it; the model does not.
+    average : {"macro", "micro"}, default="macro"
+        With several classes or labels, whether the criterion is the mean of each one's
+        own, or that of their pooled counts. Labels then share one cut.
     cv : int, splitter, iterable of splits or "oob", default=5
         An integer gives stratified folds that survive sorted rows and keep ``groups``
         apart, and at most as many as the rarest class has rows. "oob" uses the
@@ -127,6 +132,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         confidence_level: float | None = None,
         smooth: bool = False,
         prevalence: float | None = None,
+        average: Average = "macro",
         cv: CV = 5,
         pos_label: Label = None,
         n_jobs: int | None = None,
@@ -139,6 +145,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self.confidence_level = confidence_level
         self.smooth = smooth
         self.prevalence = prevalence
+        self.average = average
         self.cv = cv
         self.pos_label = pos_label
         self.n_jobs = n_jobs
@@ -227,6 +234,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             *(metrics or (self.criterion,)),
             pos_label=self.pos_label,
             prevalence=self.prevalence,
+            average=self.average,
         )
 
     def report(self) -> Report:
@@ -240,7 +248,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         return report_out_of_fold(out_of_fold, rule_of(self), per_task(self.roc_curve_))
 
     def retune(self, **params: Any) -> Self:
-        """Return a fitted copy with another criterion, bounds, smoothing or prevalence.
+        """Return a fitted copy with other parameters for the choice of the cut.
 
         Nothing is trained or sorted, so what needs the rows again is refused: a new
         per-row cost, or a guarantee for a model that was refitted after scoring.
@@ -273,7 +281,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
                 "scored; fit again with confidence_level."
             )
         curves = tuple(at_prevalence(curve, rule.prevalence) for curve in curves)
-        points = choose_points(rule, target, curves, tuning.summed_costs, 3)
+        target, points = choose_points(rule, target, curves, tuning, 3)
         tuned.roc_curve_ = target.show(curves)
         tuned._set_points(target, points, tuning)
         return tuned
@@ -400,13 +408,6 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
     doubts_positive = evidence.doubts_positive()
     if doubts_positive and not plan.rule.symmetric:
         target.ask_for_positive("The choice of threshold")
-    points = choose_points(plan.rule, target, curves, evidence.summed_costs, 4)
-    tuner.estimator_ = evidence.model
-    tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
-    tuner.roc_curve_ = target.show(curves)
-    tuner.auc_ = target.show([curve.auc for curve in curves], np.array)
-    by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
-    tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
     out_of_fold = evidence.out_of_fold
     grouped = out_of_fold is not None and out_of_fold.groups is not None
     tuning = Tuning(
@@ -419,6 +420,13 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
         by_alphabet=target.by_alphabet,
         doubts_positive=doubts_positive,
     )
+    target, points = choose_points(plan.rule, target, curves, tuning, 4)
+    tuner.estimator_ = evidence.model
+    tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
+    tuner.roc_curve_ = target.show(curves)
+    tuner.auc_ = target.show([curve.auc for curve in curves], np.array)
+    by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
+    tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
     tuner._set_points(target, points, tuning)
 
 

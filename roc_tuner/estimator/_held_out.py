@@ -1,9 +1,13 @@
 """What any fitted classifier says about labelled rows, task by task."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..curve import (
     Floats,
@@ -60,24 +64,39 @@ class HeldOut:
             amounts = amounts * self.weights
         return int(np.count_nonzero(rows)) if amounts is None else float(amounts @ rows)
 
-    def point(self, task: int, curve: RocCurve) -> OperatingPoint:
-        """Return one task's counts, of the curve's type, with no threshold."""
-        kind = type(curve.n_positive)
-        counts = {
-            name: kind(self.total(cell)) for name, cell in self.cells(task).items()
-        }
-        return OperatingPoint(
-            math.nan, (math.nan, math.nan), None, **counts, prevalence=self.prevalence
-        )
+    @cached_property
+    def class_matrix(self) -> NDArray[Any]:
+        """The confusion matrix of competing classes."""
+        assert self.predicted is not None
+        size = len(self.target.classes)
+        cells = self.target.codes.astype(np.intp) * size + self.predicted.codes
+        return np.bincount(cells, self.weights, size**2).reshape(size, size)
+
+    def counts(self) -> NDArray[Any]:
+        """Return (tasks, 4) of TP, FP, TN and FN."""
+        if not self.target.classes_compete:
+            tasks = map(self.cells, self.target.tasks)
+            return np.array([list(map(self.total, cells.values())) for cells in tasks])
+        matrix = self.class_matrix
+        tp, errors = matrix.diagonal(), matrix - np.diag(matrix.diagonal())
+        fp, sizes = errors.sum(axis=0), matrix.sum(axis=1)
+        tn = np.maximum(sizes.sum() - sizes - fp, 0)
+        return np.column_stack([tp, fp, tn, errors.sum(axis=1)])
+
+    def points(self, curves: Sequence[RocCurve]) -> list[OperatingPoint]:
+        """Return each task's counts, of its curve's type, with no threshold."""
+        no_cut = math.nan, (math.nan, math.nan), None
+        points = []
+        for counts, curve in zip(self.counts(), curves, strict=True):
+            tp, fp, tn, fn = counts.astype(curve.tp.dtype).tolist()
+            points.append(OperatingPoint(*no_cut, tp, fp, tn, fn, self.prevalence))
+        return points
 
     def report(self, curves: list[RocCurve], points: list[OperatingPoint]) -> Report:
         """Put each task's curve and point together."""
         target = self.target
         if target.classes_compete:
-            assert self.predicted is not None
-            size = len(target.classes)
-            cells = target.codes.astype(np.intp) * size + self.predicted.codes
-            matrix = np.bincount(cells, self.weights, size**2).reshape(size, size)
+            matrix = self.class_matrix
         else:
             matrix = target.show([point.confusion_matrix for point in points], np.array)
         names = target.names if len(curves) > 1 else target.labels(0)

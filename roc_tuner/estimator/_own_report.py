@@ -9,6 +9,7 @@ from ..curve import Floats, RocCurve, Sampling, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
 from ..tasks import Scores
+from ._class_cuts import choose_class_cuts
 from ._held_out import HeldOut
 
 
@@ -16,16 +17,24 @@ def report_out_of_fold(
     out_of_fold: OutOfFold, rule: Rule, curves: tuple[RocCurve, ...]
 ) -> Report:
     """Cut each fold where the other folds would, and report on all those decisions."""
+    rule = replace(rule, metric=out_of_fold.target.fit_metric(rule.metric))
     # Part of the rows may be too few for a guarantee, so its margin is the whole's.
     rules = [replace(rule, constraints=rule.bounds(c), guarantee=None) for c in curves]
     target, (values, scales) = out_of_fold.target, out_of_fold.scores
     codes, is_judged = np.zeros_like(target.codes), np.zeros(len(target), np.bool_)
     for judged, tuning in out_of_fold.judging_splits():
-        if (cuts := _cuts(out_of_fold.take(tuning), rules)) is not None:
-            codes[judged] = target.decide(Scores(values[:, judged], scales), cuts)
-            is_judged[judged] = True
+        known = out_of_fold.take(tuning)
+        if not any(map(known.has_both_classes, target.tasks)):
+            continue
+        decider, cuts = (
+            choose_class_cuts(rule, known)
+            if target.classes_compete
+            else (target, _own_cuts(known, rules))
+        )
+        codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
+        is_judged[judged] = True
     judged_rows = out_of_fold.take(is_judged.nonzero()[0])
-    if not all(map(judged_rows.has_both_classes, target.tasks)):
+    if not any(map(judged_rows.has_both_classes, target.tasks)):
         raise ValueError(
             "report needs rows of each class both in a fold and in those that choose "
             "its cut, but too few were scored; use evaluate on new rows."
@@ -42,15 +51,15 @@ def report_out_of_fold(
         at_prevalence(judged_rows.count(task)[0], rule.prevalence)
         for task in target.tasks
     ]
-    points = [held_out.point(task, curve) for task, curve in enumerate(pooled)]
+    points = held_out.points(pooled)
     return replace(held_out.report(pooled, points), cross_validated=True)
 
 
-def _cuts(tuning: OutOfFold, rules: list[Rule]) -> Floats | None:
-    """Choose each task's cut; one that lacks a class stays untuned. None if all do."""
+def _own_cuts(tuning: OutOfFold, rules: list[Rule]) -> Floats:
+    """Choose each task's cut; one that lacks a class stays untuned."""
     tasks = list(filter(tuning.has_both_classes, tuning.target.tasks))
     cuts = np.array([0.5 * (scale == "probability") for scale in tuning.scores.scales])
     for task in tasks:
         curve, costs = tuning.count(task)
         cuts[task] = cut_of(point_at(curve, rules[task].choose_nearest(curve, costs)))
-    return cuts if tasks else None
+    return cuts

@@ -1,21 +1,16 @@
 """Scorers for ``scoring=`` that judge a model's own predictions."""
 
-import math
-import warnings
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn import get_config
-from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._public import public
 from .._types import Features, Label, Labels, Model
-from ..curve import CELLS, Floats, Metric, build_curve
-from ..models import read_row_costs
-from ..selection import Criterion, as_score, stated_prevalence
-from ._held_out import HeldOut
+from ..selection import Average, Criterion, as_score, check_average, stated_prevalence
+from ._measuring import measure
 from ._predicting import predict_held_out
 
 
@@ -27,12 +22,13 @@ class Scorer:
     Examples
     --------
     >>> scorer("auc", "f1")
-    Scorer(metrics=('auc', 'f1'), pos_label=None, prevalence=None)
+    Scorer(metrics=('auc', 'f1'), pos_label=None, prevalence=None, average='macro')
     """
 
     metrics: tuple[Criterion, ...]
     pos_label: Label = None
     prevalence: float | None = None
+    average: Average = "macro"
     # With metadata routing: whether it takes weights, or the name that they come under.
     weight_request: bool | str | None = field(default=True, repr=False)
 
@@ -41,6 +37,7 @@ class Scorer:
             raise ValueError("Name at least one metric, such as 'auc' or 'f1'.")
         metrics = list(map(as_score, self.metrics))
         stated_prevalence(metrics, self.prevalence)
+        check_average(self.average)
         names = [metric.name for metric in metrics]
         if len(set(names)) < len(names):
             raise ValueError(
@@ -69,7 +66,9 @@ class Scorer:
         )
         values = {}
         for metric in metrics:
-            values[metric.name] = metric.sign * _macro_average(metric, held_out, X)
+            values[metric.name] = metric.sign * measure(
+                metric, held_out, X, self.average
+            )
         return values if len(values) > 1 else values.popitem()[1]
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
@@ -96,7 +95,10 @@ class Scorer:
 
 
 def scorer(
-    *metrics: Criterion, pos_label: Label = None, prevalence: float | None = None
+    *metrics: Criterion,
+    pos_label: Label = None,
+    prevalence: float | None = None,
+    average: Average = "macro",
 ) -> Scorer:
     """Make a scorer for any fitted classifier, tuned or not.
 
@@ -115,6 +117,9 @@ def scorer(
     prevalence : float, optional
         The share of positives expected in use; by default the one that a tuner was
         given, or else that of the scored rows.
+    average : {"macro", "micro"}, default="macro"
+        Over several classes or labels: the mean of their values, or the value of their
+        pooled rows.
 
     Returns
     -------
@@ -132,44 +137,4 @@ def scorer(
     >>> print(scores["test_auc"].mean().round(2))
     0.99
     """
-    return Scorer(metrics, pos_label, prevalence)
-
-
-def _macro_average(metric: Metric, held_out: HeldOut, X: Features) -> float:
-    target = held_out.target
-    if not metric.symmetric and target.doubts_positive(held_out.weights):
-        target.ask_for_positive(metric.name)
-    metric = metric.at_prevalence(held_out.prevalence)
-    costs = read_row_costs(metric.row_costs, X, len(target))
-    values = [_measure(metric, held_out, task, costs) for task in target.tasks]
-    for task, value in enumerate(values):
-        if math.isnan(metric.average([value])):
-            cause = ", which hold only one class" if metric.monotone else ""
-            warnings.warn(
-                f"{target.prefix(task)}{metric.name} is undefined "
-                f"on the scored rows{cause}; returning NaN.",
-                UndefinedMetricWarning,
-                stacklevel=3,
-            )
-    return metric.average(values)
-
-
-def _measure(
-    metric: Metric, held_out: HeldOut, task: int, costs: dict[str, Floats]
-) -> float:
-    if metric.of_curve:
-        rows = held_out.rows(task)
-        if rows.positive.all() or not rows.positive.any():
-            return math.nan
-        return (
-            metric.of_rows(rows)
-            if metric.of_rows
-            else metric.of_curve(build_curve(rows, (0, 1)))
-        )
-    cells = held_out.cells(task)
-    tp, fp, tn, fn = counts = [held_out.total(cells[cell]) for cell in CELLS]
-    amounts = (
-        [held_out.total(cells[cell], costs[cell]) if cell in costs else count]
-        for cell, count in zip(CELLS, counts, strict=True)
-    )
-    return metric.for_sizes(tp + fn, fp + tn).of_counts(*amounts).item()
+    return Scorer(metrics, pos_label, prevalence, average)

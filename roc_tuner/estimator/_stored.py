@@ -13,7 +13,7 @@ from ..tasks import Scores, blank_target, check_target, make_decision_rule
 State = dict[str, Any]
 # 0.1.0 stored no number; it is format 1.
 _FORMAT = 2
-_PARAMS_SINCE_FORMAT_1 = {"prevalence": None}
+_PARAMS_SINCE_FORMAT_1 = {"prevalence": None, "average": "macro"}
 
 
 @dataclass(frozen=True)

@@ -73,18 +73,16 @@ def evaluate(
     assert held_out.scores is not None
     layers = Layers.of(estimator)
     tuned = per_task(layers.inner.operating_point_) if layers.decision_rule else ()
-    curves, points = [], []
+    curves = []
     for task, scale in enumerate(held_out.scores.scales):
         rows, labels = held_out.rows(task), target.labels(task)
         curves.append(
             at_prevalence(build_curve(rows, labels, scale), held_out.prevalence)
         )
-        point = held_out.point(task, curves[-1])
-        if not target.classes_compete:
-            own = tuned[task] if tuned else None
-            likely = _likely_points(curves[-1], own, layers.threshold)
-            point = _with_threshold(curves[-1], point, likely)
-        points.append(point)
+    points = held_out.points(curves)
+    for task, curve in enumerate(() if target.classes_compete else curves):
+        likely = _likely_points(curve, tuned[task] if tuned else None, layers.threshold)
+        points[task] = _with_threshold(curve, points[task], likely)
     return held_out.report(curves, points)
 
 

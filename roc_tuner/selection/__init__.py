@@ -2,19 +2,25 @@
 
 from ._blocks import four_counts
 from ._constraints import InfeasibleConstraintError
+from ._contest import Contest
 from ._cost import Cost
-from ._criteria import Criterion, as_score, stated_prevalence
+from ._criteria import Average, Criterion, as_score, check_average, stated_prevalence
 from ._doubts import ThresholdWarning, doubt_ranking
 from ._guarantee import refuse_groups
+from ._offsets import choose_offsets
 from ._rule import Rule, select_threshold
 
 __all__ = [
+    "Average",
+    "Contest",
     "Cost",
     "Criterion",
     "InfeasibleConstraintError",
     "Rule",
     "ThresholdWarning",
     "as_score",
+    "check_average",
+    "choose_offsets",
     "doubt_ranking",
     "four_counts",
     "refuse_groups",

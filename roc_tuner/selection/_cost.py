@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from .._public import public
-from ..curve import Counts, Metric, check_prevalence
+from ..curve import CELLS, Counts, Metric, check_prevalence
+from ._cost_matrix import matrix_for, plain_matrix
 
 CostSpec = float | str | Callable[[Any], Any]
 
@@ -29,6 +29,11 @@ class Cost:
     prevalence : float, optional
         The share of positives expected in use, if it differs from that in the data.
         It is the same as passing ``prevalence`` beside the cost.
+    matrix : array-like or DataFrame, optional
+        Instead of ``fp`` and ``fn``, the cost of every decision: true classes in rows
+        and predicted ones in columns, in the order of ``classes_`` or named as in the
+        DataFrame. With several classes, rows go to the class of least expected cost,
+        corrected by tuned cuts.
 
     Examples
     --------
@@ -42,8 +47,13 @@ class Cost:
     fp: CostSpec = 1
     fn: CostSpec = 1
     prevalence: float | None = None
+    matrix: Any = field(default=None, hash=False, kw_only=True)
 
     def __post_init__(self) -> None:
+        if self.matrix is not None:
+            if (self.fp, self.fn) != (1, 1):
+                raise ValueError("Give Cost either a matrix or fp and fn, not both.")
+            object.__setattr__(self, "matrix", plain_matrix(self.matrix))
         for name, cost in (("fp", self.fp), ("fn", self.fn)):
             if not _is_per_row(cost) and not (
                 isinstance(cost, Real) and 0 <= float(cost) < math.inf
@@ -63,45 +73,55 @@ def _is_per_row(price: object) -> bool:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _CostMetric(Metric):
-    cost: Cost
+    # Of one row in each cell; 1 where a cell's counts are summed costs already.
+    prices: tuple[float, ...]
+    # The user's matrix, until the classes are known.
+    layout: Any = None
+    sizes: tuple[Counts, Counts] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "formula", self._expected_cost)
 
     def at_prevalence(self, prevalence: float | None) -> Metric:
-        if prevalence is None:
-            return self
-        return cost_metric(replace(self.cost, prevalence=prevalence))
+        return self if prevalence is None else replace(self, prevalence=prevalence)
 
-    def for_sizes(self, n_positive: float, n_negative: float) -> Metric:
-        formula: Any = self.formula
-        return replace(self, formula=partial(formula, sizes=(n_positive, n_negative)))
+    def for_classes(self, classes: list[Any], pos_index: int) -> Metric:
+        if self.layout is None:
+            return self
+        matrix = matrix_for(self.layout, classes)
+        if len(classes) > 2:
+            return replace(self, layout=None, matrix=matrix)
+        (tn, fp), (fn, tp) = (matrix if pos_index else matrix[::-1, ::-1]).tolist()
+        return replace(self, layout=None, prices=(tp, fp, tn, fn))
+
+    def for_sizes(self, n_positive: Counts, n_negative: Counts) -> Metric:
+        return replace(self, sizes=(n_positive, n_negative))
+
+    def _expected_cost(self, tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
+        """Return the cost per row."""
+        assert self.layout is None
+        n_positive, n_negative = np.array(self.sizes or (tp + fn, fp + tn), np.float64)
+        if self.prevalence is None:
+            positive = negative = 1 / (n_positive + n_negative)
+        else:
+            positive = self.prevalence / n_positive
+            negative = (1 - self.prevalence) / n_negative
+        shares = positive, negative, negative, positive
+        cells = zip((tp, fp, tn, fn), self.prices, shares, strict=True)
+        return sum(count * (price * share) for count, price, share in cells if price)
 
 
 def cost_metric(cost: Cost) -> Metric:
     """Return the expected cost per row as a metric."""
-    prices = {"fp": cost.fp, "fn": cost.fn}
+    prices: dict[str, Any] = dict.fromkeys(CELLS, 0) | {"fp": cost.fp, "fn": cost.fn}
     return _CostMetric(
         "cost",
-        partial(_expected_cost, cost),
         greater_is_better=False,
+        lowest=-math.inf,
         highest=math.inf,
-        row_costs={cell: p for cell, p in prices.items() if _is_per_row(p)},
         symmetric=cost.fp == cost.fn,
+        row_costs={cell: p for cell, p in prices.items() if _is_per_row(p)},
         prevalence=cost.prevalence,
-        cost=cost,
+        prices=tuple(1.0 if _is_per_row(p) else float(p) for p in prices.values()),
+        layout=cost.matrix,
     )
-
-
-def _expected_cost(
-    cost: Cost, *counts: Counts, sizes: tuple[float, float] | None = None
-) -> Counts:
-    """Return the cost per row. An error priced per row is given as its summed cost."""
-    tp, fp, tn, fn = counts
-    n_positive, n_negative = np.array(sizes, float) if sizes else (tp + fn, fp + tn)
-    fp_price, fn_price = (
-        float(price) if isinstance(price, Real) else 1.0 for price in (cost.fp, cost.fn)
-    )
-    if cost.prevalence is None:
-        n_rows = n_negative + n_positive
-        return fp * (fp_price / n_rows) + fn * (fn_price / n_rows)
-    fp_price *= (1 - cost.prevalence) / n_negative
-    fn_price *= cost.prevalence / n_positive
-    return fp * fp_price + fn * fn_price

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from ._blocks import Points, four_counts, over_points
 from ._cost import Cost, cost_metric
 
 Criterion = str | Cost | Formula
+Average = Literal["macro", "micro"]
 
 
 def as_metric(criterion: object) -> Metric:
@@ -47,6 +49,13 @@ def as_score(criterion: object) -> Metric:
         return as_metric(criterion)
     metric = RANKING_METRICS.get(criterion) or get_metric(criterion)
     return metric if metric.name == criterion else replace(metric, name=criterion)
+
+
+def check_average(average: Average) -> Average:
+    """Refuse an unknown way to average over classes or labels."""
+    if not isinstance(average, str) or average not in get_args(Average):
+        raise ValueError(f"average must be 'macro' or 'micro', got {average!r}.")
+    return average
 
 
 def stated_prevalence(metrics: Iterable[Metric], prevalence: object) -> float | None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,7 +25,14 @@ from ._constraints import (
     meets,
     refuse,
 )
-from ._criteria import Criterion, as_metric, merit, stated_prevalence
+from ._criteria import (
+    Average,
+    Criterion,
+    as_metric,
+    check_average,
+    merit,
+    stated_prevalence,
+)
 from ._doubts import ThresholdWarning, doubt_point, doubt_ranking
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
@@ -42,6 +49,8 @@ class Rule:
     smooth: bool
     # The metric and the constraints already assume it.
     prevalence: float | None
+    # How several classes or labels make one criterion.
+    average: Average
 
     @classmethod
     def check(
@@ -54,6 +63,7 @@ class Rule:
         smooth: bool = False,
         prevalence: float | None = None,
         default_prevalence: float | None = None,
+        average: Average = "macro",
     ) -> "Rule":
         """Raise every error that can be known without a curve."""
         metric = as_metric(criterion)
@@ -65,7 +75,21 @@ class Rule:
             guarantee = Guarantee.check(constraints, confidence_level)
         if not isinstance(smooth, bool | np.bool_):
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
-        return cls(metric, constraints, guarantee, bool(smooth), prevalence)
+        return cls(
+            metric,
+            constraints,
+            guarantee,
+            bool(smooth),
+            prevalence,
+            check_average(average),
+        )
+
+    def for_curve(self, curve: RocCurve) -> "Rule":
+        """Line the criterion up with a bare curve's two classes."""
+        negative, positive = curve.labels
+        ascending = str(negative) == f"not {positive}" or negative < positive
+        classes = [negative, positive] if ascending else [positive, negative]
+        return replace(self, metric=self.metric.for_classes(classes, int(ascending)))
 
     @property
     def symmetric(self) -> bool:
@@ -238,7 +262,7 @@ def select_threshold(
         smooth=smooth,
         prevalence=prevalence,
         default_prevalence=curve.prevalence,
-    )
+    ).for_curve(curve)
     index = rule.choose(curve)
     for doubt in rule.doubts(curve, index):
         warnings.warn(doubt, ThresholdWarning, stacklevel=2)

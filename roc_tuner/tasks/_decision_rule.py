@@ -1,7 +1,7 @@
 """All that it takes to turn a model's scores into labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from .._public import ReadOnlyArrays, per_task, public
 from .._types import Label
 from ..curve import Floats, Scale
+from ._multiclass import Multiclass
+from ._multilabel import Multilabel
 from ._reading import class_target
-from ._target import Codes, Multilabel, Scores, Target
+from ._target import Codes, Scores, Target
 
 
 @public
@@ -34,6 +36,12 @@ class DecisionRule(ReadOnlyArrays):
         The exact cuts on that scale: one, or one per class or label.
     labels : tuple or None
         For several labels, their names.
+    costs : ndarray or None
+        For several classes under a cost matrix, that matrix. A class's score is then
+        replaced by minus the log of its expected cost, before its cut is taken off.
+    untuned : tuple of int
+        The positions of classes that the tuning rows lacked. They take exactly the rows
+        that they would with no cuts.
 
     Examples
     --------
@@ -50,6 +58,8 @@ class DecisionRule(ReadOnlyArrays):
     scale: Scale | tuple[Scale, ...]
     cuts: Floats
     labels: tuple[Label, ...] | None = None
+    costs: Floats | None = None
+    untuned: tuple[int, ...] = ()
 
     def margins(self, scores: ArrayLike) -> Floats:
         """Return each score's margin over its cut: finite, and positive from it up."""
@@ -80,7 +90,10 @@ class DecisionRule(ReadOnlyArrays):
     @cached_property
     def _target(self) -> Target:
         if self.labels is None:
-            return class_target(self.classes, np.empty(0, np.uint8), self.positive)
+            target = class_target(self.classes, np.empty(0, np.uint8), self.positive)
+            if isinstance(target, Multiclass):
+                return replace(target, costs=self.costs, untuned=self.untuned)
+            return target
         no_rows = np.empty((0, len(self.labels)), np.uint8)
         return Multilabel(self.classes, no_rows, self.labels)
 
@@ -92,9 +105,12 @@ def make_decision_rule(
     positive = None if target.pos_label is None else target.names[0]
     labels = target.names if target.several_labels else None
     scale = target.show(scales)
-    return DecisionRule(
+    rule = DecisionRule(
         target.classes.copy(), positive, scale, np.array(cuts, float), labels
     )
+    if isinstance(target, Multiclass):
+        return replace(rule, costs=target.costs, untuned=target.untuned)
+    return rule
 
 
 def blank_target(rule: DecisionRule) -> Target:

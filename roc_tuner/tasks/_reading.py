@@ -12,7 +12,9 @@ from sklearn.exceptions import DataConversionWarning
 from .._types import Label, Labels
 from ..curve import encode_labels, later_category, positive_index
 from ..selection import ThresholdWarning
-from ._target import Binary, Codes, Multiclass, Multilabel, Target
+from ._multiclass import Multiclass
+from ._multilabel import Multilabel
+from ._target import Binary, Codes, Target
 
 # Converting these to an array would hide their missing values.
 _KEPT_AS_GIVEN = (list, tuple, np.ma.MaskedArray)

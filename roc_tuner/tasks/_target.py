@@ -6,10 +6,10 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
+from sklearn.model_selection import StratifiedGroupKFold
 
 from .._types import CV, Label
-from ..curve import Floats, Mask, Positions, Scale
+from ..curve import Floats, Mask, Metric, Positions, Scale
 from ..selection import Rule
 
 _FLOAT = np.finfo(np.float64)
@@ -86,6 +86,10 @@ class Target:
         """Open a message about one task."""
         return f"For {self.task_noun} {self.names[task]!r}: "
 
+    def listed(self, tasks: Sequence[int]) -> str:
+        """Name some tasks in a message."""
+        return ", ".join(repr(self.names[task]) for task in tasks)
+
     def show(self, values: PerTask, collect: Callable[[Any], Any] = tuple) -> Any:
         """Present one value per task to the user."""
         return collect(values)
@@ -133,6 +137,11 @@ class Target:
 
     def check_rule(self, rule: Rule) -> None:
         """Refuse a rule that has no meaning for this kind of target."""
+        self.fit_metric(rule.metric)
+
+    def fit_metric(self, metric: Metric) -> Metric:
+        """Line up a metric that speaks of classes with these ones."""
+        return metric.for_classes(self.classes.tolist(), self.pos_index)
 
     def check_prevalence(self, prevalence: float | None) -> None:
         """Refuse a prevalence if it has no meaning for this kind of target."""
@@ -191,92 +200,3 @@ class Binary(Target):
     def decide(self, scores: Scores, cuts: Floats) -> Codes:
         called = scores.values[0] >= cuts[0]
         return (called if self.pos_index else ~called).view(np.uint8)
-
-
-class Multiclass(Target):
-    """Several classes, each against the rest. The largest margin takes a row."""
-
-    classes_compete = True
-
-    def check_rule(self, rule: Rule) -> None:
-        if rule.constraints:
-            raise ValueError(
-                "at_least and at_most cannot be used with more than two classes: "
-                "predict takes the class with the largest margin, so a bound on one "
-                "class's own cut would not hold. Pass y as an indicator matrix to "
-                "bound each label."
-            )
-        self.check_prevalence(rule.prevalence)
-
-    def check_prevalence(self, prevalence: float | None) -> None:
-        if prevalence:
-            raise ValueError(
-                "prevalence has no meaning with more than two classes, which "
-                "cannot each have that share; give the expected mix as sample_weight."
-            )
-
-    def _distances(self, scores: Scores, cuts: Floats) -> Floats:
-        if scores.scales[0] != "probability":
-            return super()._distances(scores, cuts)
-        # Only in log-odds can a rare class's margin be large.
-        distances = _logit(scores.values) - _logit(cuts)
-        distances[
-            (distances == 0) & (scores.values < cuts)
-        ] = -_FLOAT.smallest_subnormal
-        return distances
-
-    def decide(self, scores: Scores, cuts: Floats) -> Codes:
-        return self.margins(scores, cuts).argmax(axis=0)
-
-
-def _logit(probability: NDArray[np.floating]) -> Floats:
-    inside = np.clip(probability, _FLOAT.tiny, 1 - _FLOAT.epsneg, dtype=np.float64)
-    return np.log(inside / (1 - inside))
-
-
-class Multilabel(Target):
-    """An indicator matrix: each label is decided by its own cut."""
-
-    several_labels = True
-    task_noun = "label"
-    group_splitter = GroupKFold
-
-    @property
-    def strata(self) -> Codes:
-        return np.zeros(len(self), np.uint8)
-
-    def columns(self) -> Sequence[Target]:
-        return [Binary(self.classes, codes, (1,)) for codes in self.codes.T]
-
-    def positive(self, task: int) -> Mask:
-        return self.codes[:, task] == 1
-
-    def shown_classes(self) -> NDArray[Any]:
-        return np.tile(self.classes, (len(self.names), 1))
-
-    def class_sizes(self) -> dict[str, int]:
-        sizes = {}
-        for name, size in zip(self.names, self.codes.sum(axis=0).tolist(), strict=True):
-            sizes[f"with label {name!r}"] = size
-            sizes[f"without label {name!r}"] = len(self) - size
-        return sizes
-
-    def named_like(self, fitted: Target) -> Self:
-        names, unnamed = fitted.names, tuple(fitted.tasks)
-        if len(names) != len(self.names) or (
-            names != self.names and unnamed not in (names, self.names)
-        ):
-            raise ValueError(
-                f"y's columns are {list(self.names)}, but the model was fitted on "
-                f"{list(names)}."
-            )
-        return replace(self, names=names) if self.names == unnamed else self
-
-    def probability_columns(self, proba: Any) -> NDArray[Any]:
-        if not isinstance(proba, list):
-            return super().probability_columns(proba)
-        # A label that never varied in training has one column, of a constant.
-        return np.array([np.asarray(label)[:, -1] for label in proba])
-
-    def decide(self, scores: Scores, cuts: Floats) -> Codes:
-        return np.greater_equal(scores.values.T, cuts, order="C").view(np.uint8)

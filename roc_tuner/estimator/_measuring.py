@@ -1,0 +1,76 @@
+"""One number for a metric, from what a model said about labelled rows."""
+
+import math
+import warnings
+
+import numpy as np
+from sklearn.exceptions import UndefinedMetricWarning
+
+from .._types import Features
+from ..curve import CELLS, Floats, Metric, ScoredRows, build_curve
+from ..models import read_row_costs
+from ..selection import Average
+from ._held_out import HeldOut
+
+
+def measure(metric: Metric, held_out: HeldOut, X: Features, average: Average) -> float:
+    """Average a metric over the tasks; warn of what the rows leave undefined."""
+    target = held_out.target
+    if not metric.symmetric and target.doubts_positive(held_out.weights):
+        target.ask_for_positive(metric.name)
+    metric = target.fit_metric(metric).at_prevalence(held_out.prevalence)
+    if metric.matrix is not None:
+        return float(np.average(metric.matrix, weights=held_out.class_matrix))
+    pooled = average == "micro" and len(target.tasks) > 1
+    if metric.of_curve:
+        parts = map(held_out.rows, target.tasks)
+        values = [
+            _rank(metric, rows) for rows in ([_joined(*parts)] if pooled else parts)
+        ]
+    else:
+        costs = read_row_costs(metric.row_costs, X, len(target))
+        values = _of_decisions(metric, held_out, costs, pooled).tolist()
+    undefined = [t for t, v in enumerate(values) if math.isnan(metric.average([v]))]
+    if undefined:
+        which = f" for {target.listed(undefined)}" if len(values) > 1 else ""
+        cause = ", which hold only one class" if metric.monotone else ""
+        warnings.warn(
+            f"{metric.name} is undefined{which} on the scored rows{cause}; "
+            "returning NaN.",
+            UndefinedMetricWarning,
+            stacklevel=3,
+        )
+    return metric.average(values)
+
+
+def _joined(*parts: ScoredRows) -> ScoredRows:
+    columns = zip(*(rows[:3] for rows in parts), strict=True)
+    return ScoredRows._make(
+        [*(None if c[0] is None else np.concatenate(c) for c in columns), None, None]
+    )
+
+
+def _rank(metric: Metric, rows: ScoredRows) -> float:
+    if rows.positive.all() or not rows.positive.any():
+        return math.nan
+    assert metric.of_curve is not None
+    if metric.of_rows:
+        return metric.of_rows(rows)
+    return metric.of_curve(build_curve(rows, (0, 1)))
+
+
+def _of_decisions(
+    metric: Metric, held_out: HeldOut, costs: dict[str, Floats], pooled: bool
+) -> Floats:
+    counts = held_out.counts()
+    amounts = counts.astype(np.float64)
+    for task in held_out.target.tasks if costs else ():
+        cells = held_out.cells(task)
+        for cell, cost in costs.items():
+            amounts[task, CELLS.index(cell)] = held_out.total(cells[cell], cost)
+    if pooled:
+        counts, amounts = (
+            each.sum(axis=0, keepdims=True) for each in (counts, amounts)
+        )
+    tp, fp, tn, fn = counts.T
+    return metric.for_sizes(tp + fn, fp + tn).of_counts(*amounts.T)
