@@ -1,78 +1,134 @@
-"""Held-out balanced accuracy on imbalanced sets with several classes.
+"""What tuning gains with several classes, beside optimal-classification-cutoffs.
 
-Run: python -m benchmarks.multiclass
+Models train on a draw from each imbalanced real set, and are judged on its other rows
+by the criterion that was tuned. The peer's newest release needs Python 3.13.
+Run: python -m benchmarks.multiclass [DRAWS PER SET]
 """
 
+import sys
+import time
 import warnings
 
 import numpy as np
+import optimal_cutoffs
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn import datasets
-from sklearn.base import clone
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.frozen import FrozenEstimator
 
 import roc_tuner as rt
 
-from .datasets import MODELS
+from .datasets import MODELS, draw_classes, load_classes
+from .quality import show, with_error
+from .timing import best_times, feature_rows, show_time
+
+# The search's constants were chosen on car, contraceptive, dermatology, red wine,
+# ecoli, balance, skillcraft, automobile and glass, and on none of these.
+SETS = [
+    "cleveland", "fars", "flare", "nursery", "page-blocks", "white wine", "yeast",
+    "newthyroid", "satimage",
+]  # fmt: skip
+CRITERIA = ["recall", "corner_distance", "f1", "accuracy"]
 
 
-def thinned(loader, rarest):
-    """Keep all of the first class, and ever less of the others, down to ``rarest``."""
-    X, y = loader(return_X_y=True)
-    shares = np.geomspace(1, rarest, y.max() + 1)
-    kept = np.random.default_rng(0).random(len(y)) < shares[y]
-    return X[kept], y[kept]
+class Given(ClassifierMixin, BaseEstimator):
+    """A model whose ``X`` is its probabilities, and which decides by any function."""
+
+    def __init__(self, decide=None):
+        self.decide = decide
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict_proba(self, X):
+        return X
+
+    def predict(self, X):
+        return self.classes_[self.decide(X) if self.decide else X.argmax(axis=1)]
 
 
-def generated(n_classes, rarest, seed):
-    shares = np.geomspace(1, rarest, n_classes)
-    return datasets.make_classification(
-        3000,
-        n_informative=8,
-        n_classes=n_classes,
-        weights=shares / shares.sum(),
-        random_state=seed,
-    )
+def random_costs(y, rng):
+    """Errors cost about 1; in half of the draws, more for a rarer true class."""
+    sizes = np.unique(y, return_counts=True)[1]
+    costs = rng.lognormal(0, 0.5, (len(sizes),) * 2) * (1 - np.eye(len(sizes)))
+    return costs * (sizes.mean() / sizes[:, np.newaxis]) ** rng.choice([0, 0.7])
 
 
-SETS = {
-    "digits, to 10%": thinned(datasets.load_digits, 0.1),
-    "digits, to 25%": thinned(datasets.load_digits, 0.25),
-    "wine, to 25%": thinned(datasets.load_wine, 0.25),
-    "3 classes, to 3%": generated(3, 0.03, 0),
-    "4 classes, to 10%": generated(4, 0.1, 1),
-    "6 classes, to 5%": generated(6, 0.05, 2),
-    "8 classes, to 10%": generated(8, 0.1, 3),
-}
+def ours_on(proba, y, criterion):
+    model = FrozenEstimator(Given().fit(proba, y))
+    return rt.ThresholdTunedClassifier(model, criterion=criterion).fit(proba, y)
 
 
-def balanced(model, n_classes):
-    """Set class_weight="balanced", or its equivalent for GaussianNB."""
-    names = [name for name in model.get_params() if name.endswith("class_weight")]
-    params = dict.fromkeys(names, "balanced") or {"priors": [1 / n_classes] * n_classes}
-    return clone(model).set_params(**params)
+def theirs_on(proba, y, criterion):
+    codes = np.unique(y, return_inverse=True)[1]
+    result = optimal_cutoffs.optimize_thresholds(codes, proba, metric=criterion)
+    return Given(result.predict).fit(proba, y)
 
 
-def one_pair(data, name):
+def one_draw(name, seed):
     warnings.simplefilter("ignore")
-    (X, y), model = SETS[data], MODELS[name]
-    variants = {
-        "own predict": model,
-        "balanced": balanced(model, y.max() + 1),
-        "tuned": rt.ThresholdTunedClassifier(model),
-    }
-    cv = StratifiedKFold(shuffle=True, random_state=0)
-    return {"data": data, "model": name} | {
-        label: cross_val_score(each, X, y, cv=cv, scoring="balanced_accuracy").mean()
-        for label, each in variants.items()
-    }
+    X, y, X_new, y_new = draw_classes(*load_classes(name), seed)
+    costs, results = random_costs(y, np.random.default_rng([seed, len(y)])), []
+    for label, model in MODELS.items():
+        clf = rt.ThresholdTunedClassifier(model).fit(X, y)
+        new = clf.predict_proba(X_new)
+        own, found = Given().fit(new, y), {"model": label}
+        for criterion in CRITERIA:
+            score, tuned = rt.scorer(criterion), clf.retune(criterion=criterion)
+            found[criterion] = score(tuned, X_new, y_new) - score(own, new, y_new)
+        found["accuracy"] *= len(costs) / 2  # From each against the rest to plain.
+        cost = rt.Cost(matrix=costs)
+        cheapest = Given(lambda p: (p @ costs).argmin(axis=1)).fit(new, y)
+        score, tuned = rt.scorer(cost), clf.retune(criterion=cost)
+        found["cost saved"] = score(tuned, X_new, y_new) - score(cheapest, new, y_new)
+
+        exact = clf.decision_rule_.scale[0] == "log_odds"
+        known = expit(clf.cv_scores_) if exact else clf.cv_scores_
+        known = known / known.sum(axis=1, keepdims=True)
+        for criterion in ("recall", "f1"):
+            score, seconds, values = rt.scorer(criterion), [], []
+            for tune in (ours_on, theirs_on):
+                started = time.process_time()
+                tuned = tune(known, y, criterion)
+                seconds.append(time.process_time() - started)
+                values.append(score(tuned, new, y_new))
+            found[f"{criterion} over peer"] = values[0] - values[1]
+            found[f"{criterion}, times faster"] = seconds[1] / seconds[0]
+        results.append(found)
+    return results
+
+
+def growth():
+    for n_rows, n_classes in ((20_000, 10), (20_000, 100), (20_000, 1000)):
+        X, y = feature_rows(n_rows, n_classes=n_classes)
+        (seconds,) = best_times(
+            [lambda X=X, y=y: rt.ThresholdTunedClassifier().fit(X, y)]
+        )
+        each = 1e9 * seconds / n_rows / n_classes
+        print(f"{n_classes} classes: {show_time(seconds)}, {each:.0f} ns a score")
+    X, y = feature_rows(20_000, 5, n_classes=5)
+    proba = softmax(X + 2 * np.eye(5)[y], axis=1)
+    ours, theirs = best_times(
+        [lambda f=f: f(proba, y, "f1") for f in (ours_on, theirs_on)]
+    )
+    print(f"20,000 rows of 5 classes: {theirs / ours:.0f} times faster than the peer")
+
+
+def main(n_draws):
+    jobs = (delayed(one_draw)(name, seed) for name in SETS for seed in range(n_draws))
+    draws = Parallel(n_jobs=-1)(jobs)
+    table = pd.concat(map(pd.DataFrame, draws), keys=range(len(draws)))
+    parts = {k: v.drop(columns="model") for k, v in table.groupby("model", sort=False)}
+    parts["all four"] = table.drop(columns="model").groupby(level=0).mean()
+    show(
+        f"Held-out gain in {len(draws)} draws",
+        {name: part.apply(with_error) for name, part in parts.items()},
+    )
+    growth()
 
 
 if __name__ == "__main__":
-    rows = Parallel(n_jobs=-1)(delayed(one_pair)(d, m) for d in SETS for m in MODELS)
-    table = pd.DataFrame(rows).set_index(["data", "model"])
-    table["gain"] = table["tuned"] - table["own predict"]
-    for level in ("model", "data"):
-        print(table.groupby(level, sort=False).mean().round(3).to_string(), end="\n\n")
-    print(f"Mean gain: {table['gain'].mean():.3f} (target: 0.04)")
+    warnings.simplefilter("ignore")
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2)
