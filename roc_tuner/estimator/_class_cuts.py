@@ -20,10 +20,12 @@ def choose_class_cuts(rule: Rule, rows: OutOfFold) -> tuple[Multiclass, Floats]:
     assert isinstance(target, Multiclass)
     sizes = np.bincount(target.codes, minlength=len(target.classes))
     absent = tuple((sizes == 0).nonzero()[0].tolist())
-    target = replace(target, costs=rule.metric.matrix, untuned=absent)
-    claims = target.claims(rows.scores)
+    target = replace(target, costs=None, temperature=1.0, untuned=absent)
     if weights is None:
         weights = np.ones(len(target))
+    if rule.metric.matrix is not None:
+        target = target.with_costs(rule.metric.matrix, rows.scores, weights)
+    claims = target.claims(rows.scores)
     contest = Contest(
         rule.metric, rule.average, claims, target.codes, weights, rows.costs
     )

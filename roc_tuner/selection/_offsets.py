@@ -24,7 +24,12 @@ _UNTUNED = 4
 _SHARED_CAUTION, _OWN_CAUTION = 0.5, 1.2
 # The shared move is only a start, so about this many rows are enough for it.
 _SHARED_ROWS = 2000
+# More rows of a class add nothing that shows, as long as each that is kept stands for
+# a small part of the rarest class.
+_ENOUGH_ROWS, _RAREST_STEPS = 2000, 300
 _MOST_STEPS = 256
+# A round that gains less than this share of the criterion is the last.
+_MOST_ROUNDS, _SETTLED = 3, 0.01
 
 
 def choose_offsets(contest: Contest, unit: float) -> Floats:
@@ -33,17 +38,24 @@ def choose_offsets(contest: Contest, unit: float) -> Floats:
     if weighting_of(weights) == "whole" and weights.sum() <= _SHARED_ROWS:
         rows = np.arange(len(weights)).repeat(weights.astype(np.intp))
         contest = contest.take(rows, np.ones(len(rows)))
-    standings = _Standings(contest, _shared_offsets(_thinned(contest), unit))
-    for code in np.argsort(-contest.sizes, kind="stable"):
-        if contest.sizes[code]:
+    sizes = contest.sizes[contest.sizes > 0]
+    contest = _thinned(contest, _ENOUGH_ROWS, sizes.min() // _RAREST_STEPS + 1)
+    start = _thinned(contest, max(_SHARED_ROWS // len(sizes), 20), sizes.max())
+    standings = _Standings(contest, _shared_offsets(start, unit))
+    order = np.argsort(-contest.sizes, kind="stable")[: np.count_nonzero(contest.sizes)]
+    for _ in range(_MOST_ROUNDS):
+        before = standings.merit()
+        for code in order:
             standings.move(code)
+        if standings.merit() - before <= _SETTLED * abs(before):
+            break
     return standings.offsets
 
 
-def _thinned(contest: Contest) -> Contest:
-    """Keep every so many rows of each common class, and weigh them up."""
+def _thinned(contest: Contest, enough: int, longest_stride: int) -> Contest:
+    """Keep every so many rows of each class that has enough, and weigh them up."""
     sizes = contest.sizes
-    strides = sizes // max(_SHARED_ROWS // len(sizes), 20) + 1
+    strides = np.minimum(sizes // enough + 1, longest_stride)
     if sizes.sum() <= _SHARED_ROWS or strides.max() == 1:
         return contest
     by_class = np.split(contest.truth.argsort(kind="stable"), sizes.cumsum()[:-1])
@@ -103,6 +115,10 @@ class _Standings:
         self.contest, self.offsets = contest, offsets
         self.called, self.margins = _leaders(contest.claims - offsets[:, np.newaxis])
         self.counts = contest.counts(self.called)
+
+    def merit(self) -> float:
+        """Return the criterion as things stand."""
+        return float(self.contest.merits(*self.counts).sum())
 
     def move(self, code: int) -> None:
         """Move one class's offset to where it does best, if that is plainly better."""

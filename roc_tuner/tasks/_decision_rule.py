@@ -39,6 +39,8 @@ class DecisionRule(ReadOnlyArrays):
     costs : ndarray or None
         For several classes under a cost matrix, that matrix. A class's score is then
         replaced by minus the log of its expected cost, before its cut is taken off.
+    temperature : float
+        What the log-probabilities are divided by before those costs are weighed.
     untuned : tuple of int
         The positions of classes that the tuning rows lacked. They take exactly the rows
         that they would with no cuts.
@@ -59,6 +61,7 @@ class DecisionRule(ReadOnlyArrays):
     cuts: Floats
     labels: tuple[Label, ...] | None = None
     costs: Floats | None = None
+    temperature: float = 1.0
     untuned: tuple[int, ...] = ()
 
     def margins(self, scores: ArrayLike) -> Floats:
@@ -92,7 +95,7 @@ class DecisionRule(ReadOnlyArrays):
         if self.labels is None:
             target = class_target(self.classes, np.empty(0, np.uint8), self.positive)
             if isinstance(target, Multiclass):
-                return replace(target, costs=self.costs, untuned=self.untuned)
+                return replace(target, **_contest_terms(self))
             return target
         no_rows = np.empty((0, len(self.labels)), np.uint8)
         return Multilabel(self.classes, no_rows, self.labels)
@@ -109,8 +112,12 @@ def make_decision_rule(
         target.classes.copy(), positive, scale, np.array(cuts, float), labels
     )
     if isinstance(target, Multiclass):
-        return replace(rule, costs=target.costs, untuned=target.untuned)
+        return replace(rule, **_contest_terms(target))
     return rule
+
+
+def _contest_terms(source: DecisionRule | Multiclass) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in ("costs", "temperature", "untuned")}
 
 
 def blank_target(rule: DecisionRule) -> Target:

@@ -1,11 +1,10 @@
 """Several classes, of which the one with the largest margin takes a row."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import expit, log_expit, softmax
 
 from ..curve import LOG_ODDS_LIMIT, Floats, Scale
 from ..selection import Rule
@@ -14,6 +13,8 @@ from ._target import Codes, Scores, Target
 _FLOAT = np.finfo(np.float64)
 # Well short of the log-odds at which a probability rounds to 1.
 _HIGHEST_OFFSET = 20.0
+_TEMPERATURES = (1.0, 1.5, 2.0, 3.0, 5.0, 8.0, 16.0, 32.0, 128.0)
+_ENOUGH_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Multiclass(Target):
 
     # What each decision costs, true classes down, if rows go to the cheapest.
     costs: Floats | None = None
+    # What the log-probabilities are divided by before the costs are weighed.
+    temperature: float = 1.0
     # The codes of classes that take just the rows that the model itself gives them.
     untuned: tuple[int, ...] = ()
 
@@ -49,7 +52,9 @@ class Multiclass(Target):
         """Return (classes, rows) of how strongly each class claims each row."""
         values, scale = scores.values, scores.scales[0]
         if self.costs is not None:
-            claims = _cheapness(self.costs, values, scale)
+            regrets = self.costs - self.costs.min(axis=1, keepdims=True)
+            chances = softmax(_log_chances(scores) / self.temperature, axis=0)
+            claims = -np.log((regrets / regrets.max()).T @ chances + _FLOAT.tiny)
         else:
             claims = _logit(values) if scale == "probability" else values
         if self.untuned:
@@ -57,6 +62,23 @@ class Multiclass(Target):
             leads = claims.argmax(axis=0) == codes[:, np.newaxis]
             claims[codes] = np.where(leads, 2, -2) * LOG_ODDS_LIMIT
         return claims
+
+    def with_costs(
+        self, costs: Floats, scores: Scores, weights: Floats
+    ) -> "Multiclass":
+        """Decide by least expected cost, at the temperature that suits these rows.
+
+        Cuts can move a boundary, but cannot tell an overconfident model how to hedge.
+        """
+        rows = slice(None, None, len(self) // _ENOUGH_ROWS + 1)
+        logs = _log_chances(scores._replace(values=scores.values[:, rows]))
+        truth = self.codes[rows] == np.arange(len(self.classes))[:, np.newaxis]
+        # Brier's score, unlike the likelihood, survives a forest's zeros.
+        errors = [
+            ((softmax(logs / each, axis=0) - truth) ** 2).sum(axis=0) @ weights[rows]
+            for each in _TEMPERATURES
+        ]
+        return replace(self, costs=costs, temperature=_TEMPERATURES[np.argmin(errors)])
 
     def cuts_for(self, offsets: Floats, scale: Scale) -> Floats:
         """Return the cuts that take these offsets from the claims, up to a constant."""
@@ -83,13 +105,12 @@ def _logit(probability: NDArray[np.floating]) -> Floats:
     return np.log(inside / (1 - inside))
 
 
-def _cheapness(costs: Floats, scores: NDArray[Any], scale: Scale) -> Floats:
-    """Return minus the log of what each decision is expected to cost over the best."""
-    if scale == "decision_function":
+def _log_chances(scores: Scores) -> Floats:
+    if scores.scales[0] == "decision_function":
         raise ValueError(
             "A cost matrix needs probabilities, and this model has none; wrap it in "
             "CalibratedClassifierCV."
         )
-    regrets = costs - costs.min(axis=1, keepdims=True)
-    probabilities = expit(scores) if scale == "log_odds" else scores
-    return -np.log((regrets / regrets.max()).T @ probabilities + _FLOAT.tiny)
+    if scores.scales[0] == "log_odds":
+        return log_expit(scores.values, dtype=np.float64)
+    return np.log(np.maximum(scores.values, _FLOAT.tiny, dtype=np.float64))
