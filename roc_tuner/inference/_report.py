@@ -29,6 +29,8 @@ from ._shares import Cells
 _LEVEL = 0.95
 _SHOWN = RANKING_METRICS | METRICS
 _AVERAGE = "macro average"
+# A printed report shows no more classes than these across, and down.
+_MOST_COLUMNS, _MOST_LINES = 12, 30
 
 
 @public
@@ -140,10 +142,10 @@ class Report(Tabular, ReadOnlyArrays):
         else:
             blocks = [f"{title}; each is judged against the rest"]
             if self.confusion_matrix.ndim == 2:
-                blocks.append(confusion_table(self.confusion_matrix, self.labels))
-            blocks.append(_summary([*map(str, self.labels), _AVERAGE], parts))
-        reasons = map(why_no_interval, curves)
-        return blocks + list(dict.fromkeys(filter(None, reasons)))
+                blocks += _confusions(self.confusion_matrix, self.labels)
+            blocks += _summary([*map(str, self.labels), _AVERAGE], parts)
+        reasons = dict.fromkeys(filter(None, map(why_no_interval, curves)))
+        return blocks + list(reasons)[:1]
 
 
 def _auc_interval(curve: RocCurve) -> Interval:
@@ -171,13 +173,35 @@ def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
     return [name, f"{value:.4f}", "" if np.isnan(low) else f"{low:.4f} to {high:.4f}"]
 
 
-def _summary(names: list[str], parts: list[NDArray[Any]]) -> Table:
-    shown = ["tpr", "fpr", "precision", "f1"]
-    return [
-        ["", "auc", "95% interval", *shown],
-        *(
-            _with_interval(name, part[0])
-            + [f"{part[[*_SHOWN].index(metric), 0]:.4f}" for metric in shown]
-            for name, part in zip(names, parts, strict=True)
-        ),
+def _confusions(matrix: NDArray[Any], labels: tuple[Any, ...]) -> list[str | Table]:
+    """Show the matrix or, if that is too wide to read, its largest errors."""
+    if len(labels) <= _MOST_COLUMNS:
+        return [confusion_table(matrix, labels)]
+    errors = matrix - np.diag(matrix.diagonal())
+    truths, calls = errors.nonzero()
+    largest = np.argsort(-errors[truths, calls], kind="stable")[:_MOST_COLUMNS]
+    lines = [
+        [str(labels[truth]), str(labels[call]), format_count(matrix[truth, call])]
+        for truth, call in zip(truths[largest], calls[largest], strict=True)
     ]
+    return [
+        "The commonest errors; confusion_matrix has all:",
+        [["truly", "called", "count"], *lines],
+    ]
+
+
+def _summary(names: list[str], parts: list[NDArray[Any]]) -> list[str | Table]:
+    """Show a line for each class or label, or of very many only the worst."""
+    shown = ["tpr", "fpr", "precision", "f1"]
+    values = np.array(parts)[:, [[*_SHOWN].index(name) for name in shown], 0]
+    n_tasks, picked, preface = len(parts) - 1, list(range(len(parts))), []
+    if n_tasks > _MOST_LINES:
+        picked = [*values[:-1, -1].argsort(kind="stable")[:_MOST_LINES], n_tasks]
+        preface = [
+            f"The {_MOST_LINES} of {n_tasks} with the lowest f1; table() has all:"
+        ]
+    lines = [
+        _with_interval(names[i], parts[i][0]) + [f"{value:.4f}" for value in values[i]]
+        for i in picked
+    ]
+    return [*preface, [["", "auc", "95% interval", *shown], *lines]]

@@ -13,6 +13,9 @@ from ..inference import Report
 from ._style import AS_TYPED, get_axes, threshold_text
 from ._views import Source, views_of
 
+# With more classes or labels, only the shading and some of their names can be seen.
+_MOST_NAMES = 30
+
 
 def confusion(
     source: Source,
@@ -65,10 +68,12 @@ def confusion(
                 strict=True,
             )
         ]
-    ax = get_axes(ax, max(4.6, 0.6 * len(columns) + 2), max(4, 0.5 * len(names) + 1.5))
+    legible = len(names) <= _MOST_NAMES
+    size = max(4.6, 0.6 * len(columns) + 2), max(4, 0.5 * len(names) + 1.5)
+    ax = get_axes(ax, *size if legible else (7, 7))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     ax.grid(False)
-    for (row, column), count in np.ndenumerate(counts):
+    for (row, column), count in np.ndenumerate(counts) if legible else ():
         share = shares[row, column]
         text = format_count(count) + f"\n{share:.1%}" * (len(columns) <= 5)
         colour = "white" if share > 0.6 else "black"
@@ -86,5 +91,9 @@ def _name_ticks(ax: Axes, rows: Sequence[Any], columns: Sequence[Any]) -> None:
     longest = max(len(line) for text in texts for line in text.split("\n"))
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
     crowded = longest > max(6, 36 / len(texts))
-    ax.set_xticks(range(len(texts)), texts, **AS_TYPED, **slant if crowded else {})
-    ax.set_yticks(range(len(rows)), list(map(str, rows)), **AS_TYPED)
+    across, down = (
+        range(0, len(names), -(-len(names) // _MOST_NAMES)) for names in (texts, rows)
+    )
+    style = AS_TYPED | (slant if crowded else {})
+    ax.set_xticks(across, [texts[i] for i in across], **style)
+    ax.set_yticks(down, [str(rows[i]) for i in down], **AS_TYPED)

@@ -6,6 +6,7 @@ from sklearn import datasets, metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -157,3 +158,17 @@ def test_labels_stay_text_in_html():
     assert "class a&amp;b" in html
     assert "<b>" not in html
     assert f">{report.operating_point.tp}</td>" in report.operating_point._repr_html_()
+
+
+def test_a_report_on_hundreds_of_classes_stays_readable():
+    rng, y = np.random.default_rng(0), np.arange(200).repeat(5)
+    X = rng.normal(y, 0.3)[:, np.newaxis]
+    report = evaluate(GaussianNB().fit(X, y), X, y)
+    text, table = str(report), report.table()
+    assert len(text.splitlines()) < 60
+    assert len(report._repr_html_()) < 30_000
+    f1 = table["value"][table["metric"] == "f1"]
+    assert len(f1) == 201
+    first, *_, last = text.split("table() has all:")[1].splitlines()[3:]
+    assert (first.split()[0], last.split()[-1]) == (str(f1.argmin()), f"{f1[-1]:.4f}")
+    assert len(plot.confusion(report).get_xticks()) <= 30
