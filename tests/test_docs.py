@@ -61,7 +61,9 @@ def test_links_lead_somewhere():
             target = (page.parent / path).resolve()
             assert target.exists(), (page.name, path)
             if anchor:
-                assert f"# {anchor.replace('-', ' ')}\n" in PAGES[target].lower()
+                headings = re.findall(r"^#+ (.*)", PAGES[target].lower(), re.MULTILINE)
+                slugs = [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+                assert anchor in slugs, (page.name, path, anchor)
 
 
 def test_the_pictures_stay_small():

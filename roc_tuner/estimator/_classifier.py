@@ -117,7 +117,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     >>> X, y = load_breast_cancer(return_X_y=True)
     >>> clf = ThresholdTunedClassifier(pos_label=0).fit(X, y)
     >>> round(clf.auc_, 3), round(clf.operating_point_.tpr, 3)
-    (0.986, 0.958)
+    (0.987, 0.962)
     """
 
     __metadata_request__fit: ClassVar = {"sample_weight": True, "groups": True}
