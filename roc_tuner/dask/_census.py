@@ -1,5 +1,6 @@
 """The first pass: which labels there are, and where each class's rows lie."""
 
+import zlib
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from ..curve import (
 )
 from ..tasks import Target, class_target
 from ._partitions import Partition, map_partitions
+from ._row_order import HOW_TO_PERSIST
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,25 @@ class Census:
     weighting: Weighting
     # Rows per partition and class.
     sizes: NDArray[np.int64]
+    # Of each partition that has rows, by its number.
+    fingerprints: dict[int, int]
 
     def target(self, codes: NDArray[Any] | None = None) -> Target:
         """Describe the labels as the in-memory code does, with some rows or none."""
         codes = np.empty(0, np.uint8) if codes is None else codes
         return class_target(self.classes, codes, self.classes[self.pos_index])
 
-    def read(self, partition: Partition) -> tuple[Target, Floats | None, Any]:
+    def read(
+        self, partition: Partition, index: int
+    ) -> tuple[Target, Floats | None, Any]:
         """Return a partition's labels, its weights and its rows of some weight."""
         found, codes, weights, used = _read(partition, self.name)
+        if _fingerprint(codes[used], partition) != self.fingerprints.get(index):
+            raise ValueError(
+                f"{self.name} changed from one pass over the data to the next, as it "
+                "does after a step that draws or orders rows at random. "
+                + HOW_TO_PERSIST
+            )
         if found[0] != self.classes[0]:  # It holds only the greater label.
             codes = codes + 1
         return self.target(codes), None if self.weighting == "none" else weights, used
@@ -58,11 +70,18 @@ def _read(partition: Partition, name: str) -> tuple[Any, Any, Floats | None, Any
     )
 
 
+def _fingerprint(codes: NDArray[Any], partition: Partition) -> int:
+    """Sum up a partition's labels, with their order only where it matters."""
+    counts = np.array([len(codes), np.count_nonzero(codes)])
+    return zlib.crc32((np.packbits(codes) if partition.ordered else counts).tobytes())
+
+
 class _Tally(NamedTuple):
     classes: NDArray[Any]
     sizes: list[int]
     weighting: Weighting
     weight: float
+    fingerprint: int
 
 
 def _tally(partition: Partition, index: int, name: str) -> _Tally:
@@ -71,7 +90,13 @@ def _tally(partition: Partition, index: int, name: str) -> _Tally:
         positive_index(classes, None, name)
     sizes = np.bincount(codes[used], minlength=len(classes)).tolist()
     weight = 0.0 if weights is None else float(weights.sum())
-    return _Tally(classes, sizes, weighting_of(weights), weight)
+    return _Tally(
+        classes,
+        sizes,
+        weighting_of(weights),
+        weight,
+        _fingerprint(codes[used], partition),
+    )
 
 
 def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
@@ -94,4 +119,5 @@ def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
         pos_index,
         joint_weighting(tally.weighting for tally in tallies.values()),
         sizes,
+        {index: tally.fingerprint for index, tally in tallies.items()},
     )

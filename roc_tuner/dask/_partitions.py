@@ -9,6 +9,7 @@ import dask.array as da
 import dask.dataframe as dd
 
 from ..curve import blocks
+from ._row_order import delayed_in_step, refuse_unstable_order
 
 # How many results one task merges.
 _FAN_IN = 8
@@ -20,6 +21,8 @@ class Partition(NamedTuple):
     y: Any
     data: Any
     weights: Any
+    # Whether every pass must find the rows in the same order.
+    ordered: bool
 
 
 def aligned_partitions(
@@ -27,7 +30,8 @@ def aligned_partitions(
 ) -> list[Any]:
     """Return one delayed `Partition` per partition; ``names`` are of y and data.
 
-    ``ordered`` asks that the rows come in the same order in every pass.
+    ``ordered`` asks that the rows come in the same order in every pass, as arrays
+    always must.
     """
     given = dict(zip((*names, "sample_weight"), (y, data, weights), strict=True))
     if weights is None:
@@ -41,15 +45,17 @@ def aligned_partitions(
     arrays = {k: v for k, v in given.items() if isinstance(v, da.Array)}
     frames = {k: v for k, v in given.items() if k not in arrays}
     framed = _frame_pieces(frames) if frames else []
-    if arrays or ordered:
-        _refuse_unstable_order([*arrays.values(), *framed[:1]])
+    ordered = ordered or bool(arrays)
+    # Arrays must be in step with the frames as those will be run, not as written.
+    inputs = [*arrays.values(), *framed[:1]] if arrays else list(frames.values())
+    refuse_unstable_order(inputs, ordered)
     # Unoptimised, the arrays go on sharing whatever work they have in common.
     pieces = [
         a.to_delayed(optimize_graph=False).ravel() for a in _rechunked(arrays, framed)
     ]
     pair, order = dask.delayed(_pair), (*arrays, *frames)
     rows = zip(*pieces, *([framed] if frames else []), strict=True)
-    return [pair(tuple(given), order, *row) for row in rows]
+    return [pair(tuple(given), order, ordered, *row) for row in rows]
 
 
 _HOW_TO_ALIGN = (
@@ -69,18 +75,9 @@ def _frame_pieces(frames: dict[str, Any]) -> list[Any]:
     counts = {name: frame.npartitions for name, frame in frames.items()}
     if len(set(counts.values())) > 1:
         raise ValueError(f"The numbers of partitions differ, {counts}. {_HOW_TO_ALIGN}")
-    # In one expression Dask reads only the needed columns, and fuses files alike.
+    # In one expression the frames share the steps that they have in common.
     options = {"meta": (None, object), "enforce_metadata": False}
-    return dd.map_partitions(_Together, *frames.values(), **options).to_delayed()
-
-
-def _refuse_unstable_order(collections: list[Any]) -> None:
-    keys = (key for collection in collections for key in collection.__dask_graph__())
-    if any("diskshuffle" in dask.utils.key_split(key) for key in keys):
-        raise ValueError(
-            "An input comes from a merge, set_index or shuffle on disk, which orders "
-            "the rows anew each time it runs. Call .persist() on its result first."
-        )
+    return delayed_in_step(dd.map_partitions(_Together, *frames.values(), **options))
 
 
 def _rechunked(arrays: dict[str, Any], framed: list[Any]) -> list[Any]:
@@ -106,7 +103,9 @@ def _length(together: _Together) -> int:
     return len(together.frames[0])
 
 
-def _pair(names: tuple[str, ...], order: tuple[str, ...], *pieces: Any) -> Partition:
+def _pair(
+    names: tuple[str, ...], order: tuple[str, ...], ordered: bool, *pieces: Any
+) -> Partition:
     frames = pieces[-1].frames if isinstance(pieces[-1], _Together) else ()
     parts = dict(
         zip(order, (*pieces[: len(order) - len(frames)], *frames), strict=True)
@@ -116,7 +115,9 @@ def _pair(names: tuple[str, ...], order: tuple[str, ...], *pieces: Any) -> Parti
         raise ValueError(f"A partition's lengths differ, {lengths}. {_HOW_TO_ALIGN}")
     if not all(frame.index.equals(frames[0].index) for frame in frames[1:]):
         raise ValueError(f"A partition's indexes differ. {_HOW_TO_ALIGN}")
-    return Partition(parts[names[0]], parts[names[1]], parts.get("sample_weight"))
+    return Partition(
+        parts[names[0]], parts[names[1]], parts.get("sample_weight"), ordered
+    )
 
 
 def map_partitions(

@@ -50,7 +50,7 @@ def roc_curve(
 
 
 def _scored(partition: Partition, index: int, census: Census) -> list[ScoredFold]:
-    target, weights, used = census.read(partition)
+    target, weights, used = census.read(partition, index)
     scores = check_numbers(partition.data, "y_score", len(target))
     rows = ScoredRows(target.positive(0), scores, weights).take(used)
     return [ScoredFold(0, rows, "score", {})] if len(rows.scores) else []

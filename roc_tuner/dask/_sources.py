@@ -48,7 +48,7 @@ class Layout:
 
     def read(self, partition: Partition, index: int) -> _Rows:
         """Read a partition's labels and weights, and place its rows."""
-        target, weights, used = self.census.read(partition)
+        target, weights, used = self.census.read(partition, index)
         before = self.census.sizes[:index].sum(axis=0)
         classes = positions_by_code(target.codes[used], 2)
         sampled = sample_ranks(self.deal.class_sizes, self.deal.n_folds)
