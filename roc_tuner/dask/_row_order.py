@@ -26,6 +26,9 @@ Collection: TypeAlias = da.Array | dd.DataFrame | dd.Series | Delayed
 _MOVES_ROWS = re.compile(
     r"((disk|task|simple|p2p)shuffle|blockwisemerge|broadcastjoin|hashjoinp2p)-\w+$"
 )
+# Sources of which two copies may differ: fused files in their partitions, and the
+# function of a from_map, such as a query, in its order.
+_UNEVEN_SOURCES = ("FusedIO", "FusedParquetIO", "FromMap")
 
 HOW_TO_PERSIST = (
     "Call df = df.persist() right after that step, and take the labels, scores and "
@@ -34,14 +37,25 @@ HOW_TO_PERSIST = (
 
 
 def delayed_in_step(joint: dd.Series) -> list[Delayed]:
-    """Return the partitions of an expression, optimised only as far as is safe.
-
-    ``simplify`` drops the columns and rows that are not needed. Unlike ``optimize`` it
-    fuses no files. As written, the expression runs each of its steps once.
-    """
-    simplified = joint.simplify()
+    """Return the partitions of an expression, optimised only as far as is safe."""
+    if _copies_agree(joint.expr.optimize(fuse=False)):
+        return joint.to_delayed()
+    # As written, it runs each of its steps once. Simplified, it also drops the columns
+    # and rows that are not needed. Neither fuses files.
+    written = type(joint)(_with_samples_optimised(joint.expr))
+    simplified = written.simplify()
     safe = _copies_agree(simplified.expr.lower_completely())
-    return (simplified if safe else joint).to_delayed(optimize_graph=False)
+    return (simplified if safe else written).to_delayed(optimize_graph=False)
+
+
+def _with_samples_optimised(plan: Any) -> Any:
+    """Keep the rows that ``compute`` draws, which depend on how files are fused."""
+    for step in list(plan.walk()):
+        if type(step).__name__ in ("Sample", "Split"):
+            optimised = step.optimize(fuse=False)
+            if _copies_agree(optimised):
+                plan = plan.substitute(step, optimised)
+    return plan
 
 
 def _copies_agree(plan: Any) -> bool:
@@ -57,8 +71,7 @@ def _copies_agree(plan: Any) -> bool:
         found = {origins(each._name) for each in frames}
         if None in found:
             return None
-        # The function of a from_map, such as a query, may not repeat its order.
-        if _MOVES_ROWS.match(name) or type(step).__name__.startswith("FromMap"):
+        if _MOVES_ROWS.match(name) or type(step).__name__.startswith(_UNEVEN_SOURCES):
             return frozenset([name])
         # A filter may have skipped files in one copy only.
         if len(found) > 1 or len({each.npartitions for each in frames}) > 1:

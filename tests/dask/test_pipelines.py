@@ -81,6 +81,7 @@ READS = {
     "filters": lambda path: dd.read_parquet(path, filters=[("id", ">", 500)]),
     "mask": lambda path: dd.read_parquet(path).pipe(lambda f: f[f.id > 500]),
     "arrow, mask": lambda path: READS["arrow"](path).pipe(lambda f: f[f.id > 500]),
+    "repartition": lambda path: dd.read_parquet(path).repartition(npartitions=3),
     "sample": lambda path: dd.read_parquet(path).sample(frac=0.5, random_state=0),
 }
 
@@ -175,6 +176,21 @@ def test_parquet_files_with_scores_from_map_partitions(files, read):
     assigned = frame.assign(score=scores_of(frame))
     assert auc_of(assigned.y, assigned.score, assigned.w) == expected
     assert_fit_as_in_memory(frame)
+
+
+@pytest.mark.usefixtures("threads")
+@pytest.mark.parametrize("then", [lambda f: f, merged], ids=["alone", "merged"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda f: f.sample(frac=0.5, random_state=0),
+        lambda f: f.random_split([0.5, 0.5], random_state=0)[1],
+    ],
+    ids=["sample", "random_split"],
+)
+def test_a_sample_of_fused_files_has_the_rows_that_compute_gives(files, draw, then):
+    frame = then(draw(dd.read_parquet(files)[["key", "y", "a", "w"]]))
+    assert auc_of(frame.y, scores_of(frame), frame.w) == true_auc(frame)
 
 
 class Source:
