@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import dask
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..curve import (
@@ -82,6 +83,8 @@ class _Tally(NamedTuple):
     weighting: Weighting
     weight: float
     fingerprint: int
+    # The labels' categories from first to last, if they are ordered.
+    order: list[Any] | None
 
 
 def _tally(partition: Partition, index: int, name: str) -> _Tally:
@@ -96,7 +99,26 @@ def _tally(partition: Partition, index: int, name: str) -> _Tally:
         weighting_of(weights),
         weight,
         _fingerprint(codes[used], partition),
+        _category_order(partition.y),
     )
+
+
+def _category_order(y: Any) -> list[Any] | None:
+    # A collection's meta would not do: from parquet files its categories are unknown.
+    dtype = y.dtypes.iloc[0] if isinstance(y, pd.DataFrame) else y.dtype
+    ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
+    return dtype.categories.tolist() if ordered else None
+
+
+def _later_category(labels: list[Any], orders: list[list[Any]], name: str) -> object:
+    """Return the label that the partitions' ordered categories put last."""
+    later = {max(labels, key=o.index) for o in orders if set(labels) <= set(o)}
+    if len(later) != 1:
+        raise ValueError(
+            f"{name} is an ordered Categorical, but its partitions do not give one "
+            f"order to {labels}; pass pos_label to say which is positive."
+        )
+    return later.pop()
 
 
 def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
@@ -105,6 +127,9 @@ def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
     tallies = {index: tally for index, tally in enumerate(results) if tally is not None}
     found = [tally.classes for tally in tallies.values()]
     classes, _ = encode_labels(np.concatenate(found) if found else [], name)
+    orders = [tally.order for tally in tallies.values() if tally.order is not None]
+    if pos_label is None and orders and len(classes) == 2:
+        pos_label = _later_category(classes.tolist(), orders, name)
     pos_index = positive_index(classes, pos_label, name)
     check_amounts([t.weight for t in tallies.values()], "sample_weight", len(tallies))
 

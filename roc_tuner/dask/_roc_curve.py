@@ -24,7 +24,8 @@ def roc_curve(
         They are computed once per pass, and must give the same rows each time.
     sample_weight : Dask array or Series, optional
     pos_label : label, optional
-        The positive class; by default the greater label.
+        The positive class; by default the greater label, or the later one of an
+        ordered Categorical.
     max_points : int, default=100_000
         With more thresholds than this, only some at both classes' quantiles are kept
         and the curve is ``thinned``. The counts at each are exact either way.
