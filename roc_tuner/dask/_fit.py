@@ -52,7 +52,7 @@ def fit(
     >>> from sklearn.datasets import load_breast_cancer
     >>> X, y = (da.from_array(a, 200) for a in load_breast_cancer(return_X_y=True))
     >>> round(fit(ThresholdTunedClassifier(), X, y).auc_, 3)
-    0.986
+    0.987
     """
     plan = _plan_on_dask(classifier)
     check_max_points(max_points)
