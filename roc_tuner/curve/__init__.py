@@ -26,6 +26,7 @@ from ._inputs import (
     weighting_of,
 )
 from ._labels import (
+    category_order,
     check_binary_labels,
     encode_labels,
     later_category,
@@ -97,6 +98,7 @@ __all__ = [
     "auc_of_rows",
     "blocks",
     "build_curve",
+    "category_order",
     "check_amounts",
     "check_binary_labels",
     "check_class_weights",

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import dask
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from ..curve import (
     Floats,
     Weighting,
+    category_order,
     check_amounts,
     check_class_weights,
     encode_labels,
@@ -31,6 +31,8 @@ class Census:
     name: str
     classes: NDArray[Any]
     pos_index: int
+    # As given, or as ordered categories imply; else None.
+    pos_label: object
     weighting: Weighting
     # Rows per partition and class.
     sizes: NDArray[np.int64]
@@ -40,7 +42,7 @@ class Census:
     def target(self, codes: NDArray[Any] | None = None) -> Target:
         """Describe the labels as the in-memory code does, with some rows or none."""
         codes = np.empty(0, np.uint8) if codes is None else codes
-        return class_target(self.classes, codes, self.classes[self.pos_index])
+        return class_target(self.classes, codes, self.pos_label)
 
     def read(
         self, partition: Partition, index: int
@@ -83,7 +85,7 @@ class _Tally(NamedTuple):
     weighting: Weighting
     weight: float
     fingerprint: int
-    # The labels' categories from first to last, if they are ordered.
+    # Any ordered categories. A collection's meta lacks those of parquet files.
     order: list[Any] | None
 
 
@@ -99,15 +101,8 @@ def _tally(partition: Partition, index: int, name: str) -> _Tally:
         weighting_of(weights),
         weight,
         _fingerprint(codes[used], partition),
-        _category_order(partition.y),
+        category_order(partition.y),
     )
-
-
-def _category_order(y: Any) -> list[Any] | None:
-    # A collection's meta would not do: from parquet files its categories are unknown.
-    dtype = y.dtypes.iloc[0] if isinstance(y, pd.DataFrame) else y.dtype
-    ordered = isinstance(dtype, pd.CategoricalDtype) and dtype.ordered
-    return dtype.categories.tolist() if ordered else None
 
 
 def _later_category(labels: list[Any], orders: list[list[Any]], name: str) -> object:
@@ -142,6 +137,7 @@ def take_census(partitions: list[Any], name: str, pos_label: object) -> Census:
         name,
         classes,
         pos_index,
+        pos_label,
         joint_weighting(tally.weighting for tally in tallies.values()),
         sizes,
         {index: tally.fingerprint for index, tally in tallies.items()},

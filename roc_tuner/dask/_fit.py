@@ -60,7 +60,7 @@ def fit(
         y, X, sample_weight, ("y", "X"), ordered=not plan.frozen
     )
     census = take_census(partitions, "y", plan.pos_label)
-    target = check_target(census.classes, census.classes[census.pos_index])
+    target = check_target(census.classes, census.pos_label)
     layout = Layout.plan(census, plan)
     sizes = np.array(layout.deal.sizes)[:, : layout.n_scored]
     n_positive, n_negative = sizes[target.pos_index], sizes[1 - target.pos_index]

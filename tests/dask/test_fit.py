@@ -171,3 +171,10 @@ def test_folds_run_on_the_cluster_through_joblib(client, verbose):
     assert counts[0] < counts[1] < counts[2]
     assert_same_curve(curve, clf.set_params(n_jobs=1).fit(X, y).roc_curve_)
     np.testing.assert_array_equal(result.scores, compare_models(models, X, y).scores)
+
+
+def test_a_doubtful_positive_class_is_refused():
+    X, y = blobs(share=0.1)
+    rows = da.from_array(X, 100), da.from_array(np.array(["ok", "fraud"])[y], 100)
+    with pytest.raises(ValueError, match="pos_label='fraud'"):
+        roc_tuner.dask.fit(ThresholdTunedClassifier(criterion="f1"), *rows)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import roc_tuner.dask
-from roc_tuner import RocCurve, select_threshold
+from roc_tuner import RocCurve, auc_interval, select_threshold
 
 from ..oracles import assert_same_curve, counts_of
 
@@ -175,3 +175,15 @@ def test_losing_a_worker_changes_nothing(client, tmp_path):
     assert_same_curve(
         curve, roc_tuner.dask.roc_curve(y, scores, max_points=500), rtol=0
     )
+
+
+def test_counts_have_intervals_and_weights_have_none():
+    y, scores, counts = [0, 0, 1, 1, 0], [1, 3, 2, 4, 5], [3, 2, 4, 5, 1]
+    *rows, amounts = (da.from_array(column, 2) for column in (y, scores, counts))
+    assert auc_interval(
+        roc_tuner.dask.roc_curve(*rows, counts=amounts)
+    ) == auc_interval(RocCurve.from_predictions(y, scores, counts=counts))
+    with pytest.raises(ValueError, match="as counts"):
+        auc_interval(roc_tuner.dask.roc_curve(*rows, sample_weight=amounts))
+    with pytest.raises(ValueError, match="must be whole"):
+        roc_tuner.dask.roc_curve(*rows, counts=amounts / 2)
