@@ -1,12 +1,12 @@
 """Confidence intervals for one AUC."""
 
 import math
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from .._types import Seed
-from ..curve import Column, Floats, RocCurve, area_under, check_level, rows_behind
+from ..curve import Column, Floats, RocCurve, check_level, rows_behind
 from ._interval import (
     Interval,
     check_countable,
@@ -14,7 +14,7 @@ from ._interval import (
     percentile_interval,
     wilson_interval,
 )
-from ._resampling import resample, turning_points
+from ._resampling import bootstrap_areas, turning_points
 from ._units import Variance, steps_of
 
 
@@ -56,7 +56,7 @@ def auc_interval(
     check_countable(curve)
     level, auc = check_level(confidence_level), curve.auc
     if method == "bootstrap":
-        areas = _bootstrap_areas(curve, n_resamples, random_state)
+        areas = bootstrap_areas(curve, n_resamples, random_state)
         return percentile_interval(auc, areas, level)
     if method not in ("adjusted", "wald"):
         raise ValueError(
@@ -130,8 +130,3 @@ def _class_sizes(variance: Variance) -> Floats:
     parts, alone = variance.parts, variance.parts_alone
     worth = np.divide(alone, parts, out=np.zeros(2), where=parts > 0) * variance.n_rows
     return worth.clip(variance.n_units, variance.n_rows)
-
-
-def _bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Seed) -> Any:
-    blocks = resample(*turning_points(curve), n_resamples, random_state)
-    return np.concatenate([area_under(tp, fp) for tp, fp in blocks])

@@ -1,18 +1,167 @@
-"""Stratified bootstrap samples of a curve's counts. Nothing is sorted again."""
+"""Bootstrap samples of a curve, drawn by its independent units.
+
+Nothing is sorted again. Every resample has the real curve's class totals.
+"""
 
 from collections.abc import Iterator
 from numbers import Integral
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._types import Seed
-from ..curve import RocCurve, blocks
+from ..curve import (
+    Column,
+    Floats,
+    Positions,
+    RocCurve,
+    ScoredRows,
+    area_under,
+    blocks,
+    rows_behind,
+    running_total,
+)
+from ._units import steps_of
 
 WholeCounts = NDArray[np.int64]
 # Drawing a step's count at once costs as much as drawing this many rows one by one.
 _ROWS_PER_STEP = 16
 _BLOCK = 2**15
+
+
+class Resamples(NamedTuple):
+    """TP and FP at each point: of one resample, or of several, one a line."""
+
+    tp: Column
+    fp: Column
+    # How often each unit was drawn, where the counts do not say.
+    times: WholeCounts | None = None
+
+    def each(self) -> Iterator["Resamples"]:
+        """Split several resamples into single ones."""
+        return map(Resamples, *(part for part in self if part is not None))
+
+
+class CountSampler:
+    """Draws each class's rows from the counts of a plain sample."""
+
+    def __init__(self, tp: Column, fp: Column) -> None:
+        self.columns = tp.astype(np.int64, copy=False), fp.astype(np.int64, copy=False)
+        self.width = _width(tp if tp[-1] > fp[-1] else fp)
+
+    def draw(self, size: int, rng: np.random.Generator) -> Resamples:
+        """Return ``size`` resamples."""
+        tp, fp = self.columns
+        return Resamples(_redraw(tp, size, rng), _redraw(fp, size, rng))
+
+    def left_out(self, drawn: Resamples, index: int) -> list[tuple[float, float]]:
+        """Count each class's rows that were never drawn: above a point, and below."""
+        unseen = (
+            _never_drawn(np.diff(column), np.diff(times))
+            for column, times in zip(self.columns, drawn[:2], strict=True)
+        )
+        return [(rows[:index].sum(), rows[index:].sum()) for rows in unseen]
+
+
+class _Class(NamedTuple):
+    """One class's entries, in descending order of score."""
+
+    units: Positions
+    # The weight that an entry adds each time that its unit is drawn.
+    weights: Floats
+    # How many entries lie at or above each point.
+    ends: Positions
+    total: float
+
+    def column(self, times: WholeCounts) -> Floats:
+        """Return the running weight at each point, scaled to the real total."""
+        running = np.zeros((len(times), len(self.units) + 1))
+        np.cumsum(times.take(self.units, axis=1) * self.weights, 1, out=running[:, 1:])
+        return running.take(self.ends, axis=1) / running[:, -1:] * self.total
+
+
+class UnitSampler:
+    """Draws whole groups, or else rows, each with the same chance whatever it weighs.
+
+    The classes are drawn apart, unless some group holds both.
+    """
+
+    def __init__(self, curve: RocCurve, ascending: ScoredRows) -> None:
+        rows = ascending.take(slice(None, None, -1))
+        units, self.strata = _strata(rows)
+        self.sizes = np.concatenate([np.diff(stratum) for stratum in self.strata])
+        self.width = max(len(units), *map(_width, self.strata))
+        weights = (1 if rows.weights is None else rows.weights) / self.sizes[units]
+        ends = steps_of(ascending)[::-1].searchsorted(np.arange(len(curve.cuts)))
+        self.classes = [
+            _Class(units[own], weights[own], running_total(own, np.intp)[ends], total)
+            for own, total in (
+                (rows.positive, curve.n_positive),
+                (~rows.positive, curve.n_negative),
+            )
+        ]
+
+    def draw(self, size: int, rng: np.random.Generator) -> Resamples:
+        """Return ``size`` resamples; one that lacks a class is drawn again."""
+        times = self._times(size, rng)
+        while len(self.strata) == 1 and len(lacking := self._lacking(times)):
+            times[lacking] = self._times(len(lacking), rng)
+        tp, fp = (each.column(times) for each in self.classes)
+        return Resamples(tp, fp, times)
+
+    def left_out(self, drawn: Resamples, index: int) -> list[tuple[float, float]]:
+        """Weigh each class's rows that were never drawn: above a point, and below."""
+        assert drawn.times is not None
+        unseen, sums = _never_drawn(self.sizes, drawn.times), []
+        for units, weights, ends, _ in self.classes:
+            rows = unseen.take(units) * weights
+            sums.append((rows[: ends[index]].sum(), rows[ends[index] :].sum()))
+        return sums
+
+    def _times(self, size: int, rng: np.random.Generator) -> WholeCounts:
+        return np.hstack([np.diff(_redraw(each, size, rng)) for each in self.strata])
+
+    def _lacking(self, times: WholeCounts) -> Positions:
+        held = [times.take(each.units, axis=1).any(axis=1) for each in self.classes]
+        return np.flatnonzero(~(held[0] & held[1]))
+
+
+Sampler = CountSampler | UnitSampler
+
+
+def sampler_of(curve: RocCurve) -> Sampler:
+    """Return what draws the curve's units, and counts them at each of its points."""
+    rows = rows_behind(curve)
+    return UnitSampler(curve, rows) if rows else CountSampler(curve.tp, curve.fp)
+
+
+def resample(
+    sampler: Sampler, n_resamples: int, random_state: Seed
+) -> Iterator[Resamples]:
+    """Yield the resamples in cache-sized blocks."""
+    check_resamples(n_resamples)
+    # Drawing takes most of the time, and SFC64 is numpy's fastest generator.
+    seed = np.random.default_rng(random_state).integers(2**63)
+    rng = np.random.Generator(np.random.SFC64(seed))
+    for block in blocks(n_resamples, _BLOCK // sampler.width + 1):
+        yield sampler.draw(block.stop - block.start, rng)
+
+
+def check_resamples(n_resamples: object) -> None:
+    """Refuse a number of resamples that can show no spread."""
+    if not isinstance(n_resamples, Integral) or int(n_resamples) < 2:
+        raise ValueError(
+            f"n_resamples must be a whole number, 2 or more, got {n_resamples!r}."
+        )
+
+
+def bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Seed) -> Floats:
+    """Return the AUC of each resample."""
+    plain = rows_behind(curve) is None
+    sampler = CountSampler(*turning_points(curve)) if plain else sampler_of(curve)
+    drawn = resample(sampler, n_resamples, random_state)
+    return np.concatenate([area_under(block.tp, block.fp) for block in drawn])
 
 
 def turning_points(curve: RocCurve) -> tuple[WholeCounts, WholeCounts]:
@@ -23,26 +172,33 @@ def turning_points(curve: RocCurve) -> tuple[WholeCounts, WholeCounts]:
     return tp[turns].astype(np.int64), fp[turns].astype(np.int64)
 
 
-def resample(
-    tp: WholeCounts, fp: WholeCounts, n_resamples: int, random_state: Seed
-) -> Iterator[tuple[WholeCounts, WholeCounts]]:
-    """Yield cache-sized blocks of resampled TP and FP, each (resamples, points)."""
-    if not isinstance(n_resamples, Integral) or n_resamples < 2:
-        raise ValueError(
-            f"n_resamples must be a whole number, 2 or more, got {n_resamples!r}."
-        )
-    # Drawing takes most of the time, and SFC64 is numpy's fastest generator.
-    seed = np.random.default_rng(random_state).integers(2**63)
-    rng = np.random.Generator(np.random.SFC64(seed))
-    work = min(int(max(tp[-1], fp[-1])), _ROWS_PER_STEP * len(tp))
-    height = _BLOCK // max(work, len(tp)) + 1
-    for block in blocks(n_resamples, height):
-        size = block.stop - block.start
-        yield _redraw(tp, size, rng), _redraw(fp, size, rng)
+def _strata(rows: ScoredRows) -> tuple[Positions, list[WholeCounts]]:
+    """Number each entry's unit, and return each stratum's running count of units.
+
+    A line of a table is as many units as it has rows, under one number.
+    """
+    codes = np.arange(len(rows.scores)) if rows.groups is None else rows.groups
+    held: Any = np.zeros((2, int(codes.max()) + 1), np.bool_)
+    held[1 - rows.positive, codes] = True
+    if held.all(axis=0).any():
+        held = held.any(axis=0, keepdims=True)
+    members = [each.nonzero()[0] for each in held]
+    numbers = np.empty(held.shape[1], np.intp)
+    numbers[np.concatenate(members)] = np.arange(np.count_nonzero(held))
+    counts = rows.counts if rows.groups is None else None
+    return numbers.take(codes), [
+        running_total(np.ones(len(own)) if counts is None else counts[own], np.int64)
+        for own in members
+    ]
+
+
+def _width(column: Column) -> int:
+    """Return how many numbers it takes to redraw a column once."""
+    return max(min(int(column[-1]), _ROWS_PER_STEP * len(column)), len(column))
 
 
 def _redraw(column: WholeCounts, size: int, rng: np.random.Generator) -> WholeCounts:
-    """Draw one class's rows with replacement; count those at or above each cut."""
+    """Draw one stratum's units with replacement; return their running count."""
     n_rows = int(column[-1])
     if n_rows > _ROWS_PER_STEP * len(column):
         shares = np.diff(column, prepend=0) / n_rows
@@ -52,3 +208,14 @@ def _redraw(column: WholeCounts, size: int, rng: np.random.Generator) -> WholeCo
         draws += np.arange(0, size * (n_rows + 1), n_rows + 1)[:, np.newaxis]
     times = np.bincount(draws.ravel(), minlength=size * (n_rows + 1)).reshape(size, -1)
     return times.cumsum(axis=1, out=times).take(column, axis=1, mode="clip")
+
+
+def _never_drawn(sizes: WholeCounts, times: WholeCounts) -> Any:
+    """Count the units that were left out, among each set of alike ones.
+
+    Only a set's number of draws is known, so this is the expected count.
+    """
+    left_out = sizes * (times == 0) * 1.0
+    several = (sizes > 1).nonzero()[0]
+    left_out[several] = sizes[several] * (1 - 1 / sizes[several]) ** times[several]
+    return left_out

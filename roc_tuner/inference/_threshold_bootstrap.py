@@ -9,10 +9,20 @@ import numpy as np
 
 from .._public import public
 from .._types import Seed
-from ..curve import Metric, OperatingPoint, RocCurve, check_level, cut_of, point_at
+from ..curve import (
+    Column,
+    Metric,
+    OperatingPoint,
+    RocCurve,
+    check_level,
+    cut_of,
+    point_at,
+    positions_at,
+)
 from ..selection import Criterion, InfeasibleConstraintError, Rule, ThresholdWarning
-from ._interval import Interval, check_countable, percentile_interval
-from ._resampling import WholeCounts, resample
+from ._interval import Interval, check_countable, critical_value, percentile_interval
+from ._rates import Worth, bound_of
+from ._resampling import resample, sampler_of
 
 
 @public
@@ -22,8 +32,11 @@ class ThresholdBootstrap:
 
     Attributes
     ----------
-    threshold, tpr, fpr : Interval
+    threshold : Interval
         The choice on the real curve, with percentiles of each resample's own choice.
+    tpr, fpr : Interval
+        The rates of the real curve's choice, with bounds on what that cut does on new
+        rows. The bounds allow for its having been chosen on these rows.
     log_odds : Interval or None
         The exact cut, where the curve was ranked by log-odds.
     in_sample : float
@@ -61,7 +74,7 @@ def bootstrap_threshold(
     n_resamples: int = 2000,
     random_state: Seed = None,
 ) -> ThresholdBootstrap:
-    """Repeat the choice of threshold on stratified resamples of the curve's rows.
+    """Repeat the choice of threshold on resamples of the curve's rows or groups.
 
     Parameters
     ----------
@@ -101,31 +114,30 @@ def bootstrap_threshold(
     for doubt in rule.doubts(curve, index):
         warnings.warn(doubt, ThresholdWarning, stacklevel=2)
     chosen = point_at(curve, index)
-    tp, fp = curve.tp.astype(np.int64), curve.fp.astype(np.int64)
-    steps = np.diff(tp), np.diff(fp)
+    sampler = sampler_of(curve)
 
-    points, unseen = [], []
-    for block in resample(tp, fp, n_resamples, random_state):
-        for drawn in zip(*block, strict=True):
-            sample = _curve_of(curve, *drawn)
+    points, places, unseen = [], [], []
+    for block in resample(sampler, n_resamples, random_state):
+        for drawn in block.each():
+            sample = _curve_of(curve, drawn.tp, drawn.fp)
             try:
                 point = point_at(sample, rule.choose(sample))
             except InfeasibleConstraintError:
                 continue
             points.append(point)
-            called = curve.cuts[1:] >= cut_of(point)
-            left_out = map(_left_out, steps, drawn)
-            unseen.append([(rows @ called, rows @ ~called) for rows in left_out])
+            places.append(positions_at(curve.cuts, cut_of(point)))
+            unseen.append(sampler.left_out(drawn, places[-1]))
     n_infeasible = _report_infeasible(len(points), n_resamples)
 
     def interval(name: str) -> Interval:
         values = [getattr(point, name) for point in points]
         return percentile_interval(getattr(chosen, name), values, level)
 
+    tpr, fpr = _true_rates(curve, index, points, places, level)
     return ThresholdBootstrap(
         interval("threshold"),
-        interval("tpr"),
-        interval("fpr"),
+        tpr,
+        fpr,
         None if chosen.log_odds is None else interval("log_odds"),
         _in_sample(rule.metric, chosen),
         _out_of_bag(rule.metric, curve, np.array(unseen)),
@@ -133,25 +145,40 @@ def bootstrap_threshold(
     )
 
 
-def _curve_of(curve: RocCurve, tp: WholeCounts, fp: WholeCounts) -> RocCurve:
+def _curve_of(curve: RocCurve, tp: Column, fp: Column) -> RocCurve:
     """Return a resample's curve, without the scores that it did not draw."""
     n_called = tp + fp
     drawn = np.r_[True, n_called[1:] > n_called[:-1]].nonzero()[0]
     below = None if curve.next_scores is None else curve.next_scores[drawn]
     cuts = curve.cuts[drawn]
-    return replace(curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below)
+    return replace(
+        curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below, rows=None
+    )
 
 
-def _left_out(steps: WholeCounts, drawn: WholeCounts) -> Any:
-    """Count one class's rows at each score that were never drawn.
+def _true_rates(
+    curve: RocCurve,
+    index: int,
+    points: list[OperatingPoint],
+    places: list[int],
+    level: float,
+) -> list[Interval]:
+    """Bound the chosen cut's TPR and FPR, less the optimism of having chosen it.
 
-    Among tied rows only the number of draws is known, so this is the expected count.
+    The real curve is to each resample's point what the population is to the real one,
+    so the mean gap between the two estimates that optimism (Efron 1983, JASA 78:316).
     """
-    draws = np.diff(drawn)
-    left_out = steps * (draws == 0) * 1.0
-    tied = (steps > 1).nonzero()[0]
-    left_out[tied] = steps[tied] * (1 - 1 / steps[tied]) ** draws[tied]
-    return left_out
+    worth = Worth.at(curve, np.array([index]), level)
+    z, intervals = critical_value(level) * np.array([-1, 1]), []
+    for claimed, column, n_rows in (
+        ([point.tp for point in points], curve.tp, worth.n_positive),
+        ([point.fp for point in points], curve.fp, worth.n_negative),
+    ):
+        rate = float(column[index] / column[-1])
+        optimism = np.mean(claimed - column[places]) / column[-1]
+        low, high = bound_of(np.clip(rate - optimism, 0, 1), n_rows, z).tolist()
+        intervals.append(Interval(rate, min(low, rate), max(high, rate), level))
+    return intervals
 
 
 def _in_sample(metric: Metric, point: OperatingPoint) -> float:

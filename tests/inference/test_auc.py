@@ -13,7 +13,6 @@ curve_of = RocCurve.from_predictions
 Z = stats.norm.ppf(0.975)
 RESAMPLERS = {
     "auc": lambda curve, **options: auc_interval(curve, method="bootstrap", **options),
-    "band": lambda curve, **options: roc_band(curve, **options).low.tolist(),
     "threshold": bootstrap_threshold,
 }
 
@@ -89,20 +88,6 @@ def test_differences_without_spread():
     same = compare_auc(y, scores, 2 * scores)
     assert (same.difference, same.statistic, same.pvalue) == (0, 0, 1)
     assert compare_auc(y, y, ~y).pvalue == 0
-
-
-def test_the_band_covers_the_true_curve_point_by_point():
-    y, samples = binormal(0.8, 150, 150, n_samples=150)
-    bands = [roc_band(curve_of(y, s), n_resamples=200, random_state=0) for s in samples]
-    truth = stats.norm.cdf(stats.norm.ppf(bands[0].fpr) + stats.norm.ppf(0.8) * 2**0.5)
-    covered = np.array([(band.low <= truth) & (truth <= band.high) for band in bands])
-    assert covered[:, 10:60].mean() == pytest.approx(0.95, abs=0.03)
-    assert covered[:, 10:60].all(axis=1).mean() < 0.9
-
-
-def test_the_band_follows_ties_along_their_diagonal():
-    band = roc_band(curve_of([0, 0, 0, 1, 1], [1] * 5))
-    np.testing.assert_allclose([band.low, band.high], [band.fpr, band.fpr])
 
 
 @pytest.mark.parametrize("name", RESAMPLERS)
