@@ -76,9 +76,14 @@ def _variance(curve: RocCurve) -> Variance:
     DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837.
     """
     if rows := rows_behind(curve):
-        # A negative's share of positives above it; a positive's, of negatives below.
-        placements = np.column_stack([_above(curve.tp), 1 - _above(curve.fp)])
-        return Variance.of(rows, placements.take(2 * steps_of(rows) + rows.positive))
+        # Positives above a negative raise the AUC, and the reverse lowers it.
+        tp, fp = curve.tp, curve.fp
+        above = (tp[1:] + tp[:-1])[::-1], (fp[1:] + fp[:-1])[::-1]
+        if len(tp) <= len(rows.scores):
+            steps = len(tp) - 2 - steps_of(rows)
+            above = above[0].take(steps), above[1].take(steps)
+        others = np.where(rows.positive, above[1], above[0])
+        return Variance.of(rows, others, (-0.5 / fp[-1], 0.5 / tp[-1]))
     tp, fp = turning_points(curve)
     sizes = np.array([curve.n_positive, curve.n_negative], dtype=np.float64)
     squares = [

@@ -106,15 +106,18 @@ def compare_auc(
 
     beaten_a, beaten_b = _twice_beaten(rows), _twice_beaten(rows._replace(scores=b))
     n_positive, n_negative = count_units(rows._replace(groups=None)).tolist()
-    counted = rows.positive if rows.counts is None else rows.positive * rows.counts
+    positives = rows.positive.nonzero()[0]
     n_pairs = 2 * n_positive * n_negative
-    wins_a, wins_b = float(np.dot(beaten_a, counted)), float(np.dot(beaten_b, counted))
+    times = 1 if rows.counts is None else rows.counts.take(positives)
+    wins_a, wins_b = (
+        float((beaten.take(positives) * times).sum()) for beaten in (beaten_a, beaten_b)
+    )
     for name, wins in (("score_a", wins_a), ("score_b", wins_b)):
         for doubt in doubt_ranking(wins / n_pairs, f"The AUC of {name}"):
             warnings.warn(doubt, ThresholdWarning, stacklevel=2)
     # A negative row lowers the AUC by the positives that it beats.
-    scale = np.array([-2 * n_positive, 2 * n_negative]).take(rows.positive)
-    variance = Variance.of(rows, (beaten_a - beaten_b) / scale)
+    gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
+    variance = Variance.of(rows, gaps, (0.5 / n_negative, -0.5 / n_positive))
     difference, error = (wins_a - wins_b) / n_pairs, math.sqrt(variance.total)
     statistic = float(standardise(difference, error))
     reach = critical_value(level, variance.freedom) * error

@@ -10,14 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..curve import Floats, Positions, ScoredRows
+from ..curve import Column, Floats, Positions, ScoredRows
 
 
 def count_units(rows: ScoredRows) -> Floats:
     """Count the units that hold a positive row, and those that hold a negative one."""
+    positive = rows.positive
     if rows.groups is not None:
-        return np.count_nonzero(_by_group(rows, None), axis=1).astype(np.float64)
-    return np.bincount(rows.positive, rows.counts, 2)[::-1].astype(np.float64)
+        seen = np.zeros(2 * int(rows.groups.max(initial=0)) + 2, np.bool_)
+        seen[rows.groups.astype(np.intp) * 2 + positive] = True
+        return np.array([np.count_nonzero(seen[c::2]) for c in (1, 0)], np.float64)
+    if rows.counts is not None:
+        return np.array([rows.counts @ positive, rows.counts @ ~positive])
+    n_positive = np.count_nonzero(positive)
+    return np.array([n_positive, len(positive) - n_positive], np.float64)
 
 
 def steps_of(ascending: ScoredRows) -> Positions:
@@ -46,35 +52,54 @@ class Variance(NamedTuple):
         return max(float(self.parts.sum()) + self.shared, 0.0)
 
     @classmethod
-    def of(cls, rows: ScoredRows, values: Floats) -> "Variance":
-        """Measure the weighted mean of the positives' values plus the negatives'."""
-        positive, counts = rows.positive, rows.counts
-        weights = np.ones(len(values)) if rows.weights is None else rows.weights
-        shares = weights / np.bincount(positive, weights).take(positive)
-        pulls = values - np.bincount(positive, shares * values).take(positive)
-        pulls *= shares
-
-        def squares(amounts: Floats) -> Any:
-            each = amounts**2 if counts is None else amounts**2 / counts
-            return np.bincount(positive, each)[::-1]
-
-        n_rows = 1 / squares(shares)
-        alone = squares(pulls) * _bessel(count_units(rows._replace(groups=None)))
+    def of(
+        cls, rows: ScoredRows, values: Column, factors: tuple[float, float] = (1, 1)
+    ) -> "Variance":
+        """Measure the sum of the classes' weighted means, each times its factor."""
+        n_groups = 0 if rows.groups is None else int(rows.groups.max()) + 1
+        columns = rows._replace(scores=values)
+        classes = [
+            _pulls(columns.take(members.nonzero()[0]), factor, n_groups)
+            for members, factor in zip(
+                (rows.positive, ~rows.positive), factors, strict=True
+            )
+        ]
+        alone, n_rows, sums, sizes = map(np.array, zip(*classes, strict=True))
         if rows.groups is None:
             return cls(alone, 0.0, alone, n_rows, n_rows, math.inf)
-        sums, sizes = _by_group(rows, pulls), _by_group(rows, shares)
         parts = np.vecdot(sums, sums) * _bessel(np.count_nonzero(sizes, axis=1))
         shared = 2 * sums[0] @ sums[1] * _bessel(np.count_nonzero(sizes.any(axis=0)))
         n_units = 1 / np.vecdot(sizes, sizes)
         return cls(parts, shared, alone, n_units, n_rows, _freedom(parts, n_units))
 
 
-def _by_group(rows: ScoredRows, amounts: Floats | None) -> Any:
-    """Sum amounts into (class, group), the positive class first."""
-    assert rows.groups is not None
-    n_groups = int(rows.groups.max(initial=0)) + 1
-    cells = rows.groups.astype(np.intp) * 2 + rows.positive
-    return np.bincount(cells, amounts, 2 * n_groups).reshape(-1, 2).T[::-1]
+class _Pulls(NamedTuple):
+    """One class's mean: as if its rows stood alone, and by group if there are any."""
+
+    variance_alone: float
+    n_rows: float
+    group_pulls: Any = ()
+    group_shares: Any = ()
+
+
+def _pulls(one_class: ScoredRows, factor: float, n_groups: int) -> _Pulls:
+    _, values, weights, groups, counts = one_class
+    size = len(values) if counts is None else counts.sum()
+    if weights is None:
+        shares, n_rows = None, size
+        pulls = (values - values.mean()) * (factor / size)
+    else:
+        shares = weights / weights.sum()
+        n_rows = 1 / (shares @ (shares if counts is None else shares / counts))
+        pulls = (values - shares @ values) * (factor * shares)
+    alone = pulls @ (pulls if counts is None else pulls / counts) * _bessel(size)
+    if groups is None:
+        return _Pulls(alone, n_rows)
+    groups = groups.astype(np.intp)
+    sizes = np.bincount(groups, shares, n_groups)
+    return _Pulls(
+        alone, n_rows, np.bincount(groups, pulls, n_groups), sizes / sizes.sum()
+    )
 
 
 def _bessel(n_units: Any) -> Any:
