@@ -87,21 +87,21 @@ def one_draw(name, seed):
         exact = clf.decision_rule_.scale[0] == "log_odds"
         known = expit(clf.cv_scores_) if exact else clf.cv_scores_
         known = known / known.sum(axis=1, keepdims=True)
-        for criterion in ("recall", "f1"):
-            score, seconds, values = rt.scorer(criterion), [], []
-            for tune in (ours_on, theirs_on):
-                started = time.process_time()
-                tuned = tune(known, y, criterion)
-                seconds.append(time.process_time() - started)
-                values.append(score(tuned, new, y_new))
-            found[f"{criterion} over peer"] = values[0] - values[1]
-            found[f"{criterion}, times faster"] = seconds[1] / seconds[0]
+        # The peer makes one decision per row only for f1.
+        score, seconds, values = rt.scorer("f1"), [], []
+        for tune in (ours_on, theirs_on):
+            started = time.process_time()
+            tuned = tune(known, y, "f1")
+            seconds.append(time.process_time() - started)
+            values.append(score(tuned, new, y_new))
+        found["f1 over the peer's"] = values[0] - values[1]
+        found["times faster"] = seconds[1] / seconds[0]
         results.append(found)
     return results
 
 
 def growth():
-    for n_rows, n_classes in ((20_000, 10), (20_000, 100), (20_000, 1000)):
+    for n_rows, n_classes in ((30_000, 10), (30_000, 100), (30_000, 1000)):
         X, y = feature_rows(n_rows, n_classes=n_classes)
         (seconds,) = best_times(
             [lambda X=X, y=y: rt.ThresholdTunedClassifier().fit(X, y)]
