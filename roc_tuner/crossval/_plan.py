@@ -71,9 +71,12 @@ class Plan:
         params: Params,
     ) -> TrainingRows:
         """Read the arguments of ``fit``, and refuse what this plan cannot use."""
-        target = check_target(y, self.pos_label)
+        known = self._known_classes()
+        target = check_target(y, self.pos_label, known)
         target.check_rule(self.rule)
         rows = TrainingRows.check(X, target, sample_weight, groups)
+        if known is None or not len(rows.used_positions()):
+            rows.refuse_weightless_classes()
         if not self.rule.symmetric and target.doubts_positive(rows.weights):
             target.ask_for_positive("The choice of threshold")
         costs = read_row_costs(self.rule.metric.row_costs, rows.X, len(rows))
@@ -89,6 +92,11 @@ class Plan:
         return replace(
             rows, costs=costs, fit_params=fit_params, split_params=split_params
         )
+
+    def _known_classes(self) -> Labels:
+        """Return a frozen model's classes if they are several, and y may lack some."""
+        classes = Layers.of(self.model).inner.classes_ if self.frozen else ()
+        return classes if len(classes) > 2 and not np.ndim(classes[0]) else None
 
     def check_tuning_rows(self, rows: TrainingRows, test: Positions) -> None:
         """Refuse, before anything is trained, rows that cannot carry the guarantee."""

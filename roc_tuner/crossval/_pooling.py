@@ -128,6 +128,10 @@ def _measure_and_match(
         auc = auc_of_rows(fold) if n_positive and n_negative else np.nan
         results.append((auc, n_positive, n_negative))
     figures = FoldFigures(*map(np.array, zip(*results, strict=True)))
+    if not (
+        figures.n_positive.any() or rows.target.take(rows.used).positive(task).any()
+    ):
+        return figures  # Only a frozen model knows of this class.
     # Folds of one class, as in leave-one-out, may be flat under a good model.
     if flat and np.isnan(figures.auc).all():
         flat = _is_flat(model_scores(scored.model, rows.X, target).values[task])

@@ -43,13 +43,13 @@ class TrainingRows:
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
     ) -> "TrainingRows":
-        """Check that everything has one entry per label, and each class some weight."""
+        """Check that everything has one entry per label."""
         if type(X) is not np.ndarray:
             refuse_dask(X)
             (X,) = indexable(X)
         n_rows = len(target)
         check_length(X, n_rows)
-        rows = cls(
+        return cls(
             X,
             target,
             None
@@ -57,11 +57,13 @@ class TrainingRows:
             else check_amounts(sample_weight, "sample_weight", n_rows),
             None if groups is None else as_vector(groups, "groups", n_rows),
         )
-        if rows.used is not None:
-            for what, size in target.take(rows.used).class_sizes().items():
+
+    def refuse_weightless_classes(self) -> None:
+        """Refuse weights that leave a class without rows."""
+        if self.used is not None:
+            for what, size in self.target.take(self.used).class_sizes().items():
                 if not size:
-                    refuse_weightless(what, len(target.classes))
-        return rows
+                    refuse_weightless(what, len(self.target.classes))
 
     def __len__(self) -> int:
         return len(self.target)
