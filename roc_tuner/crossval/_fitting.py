@@ -49,7 +49,9 @@ def fit_fold(model: Model, rows: TrainingRows, train: Positions | None) -> Fitte
         )
     columns = train if pairwise else None
     seen = rows.take(train, columns)
-    fitted = fit_copy(model, seen.X, seen.target, seen.fit_params, seen.groups)
+    fitted = fit_copy(
+        model, seen.X, seen.target, seen.fit_params, seen.groups, y=seen.y
+    )
     return FittedFold(fitted, columns)
 
 

@@ -14,7 +14,7 @@ from .._types import CV, Params
 from ..curve import Mask, Positions, encode_labels
 from ..models import STOCK_SPLITTERS, splits_by_groups
 from ._rows import TrainingRows
-from ._stratified import Deal, Draw, default_parts
+from ._stratified import Deal, Draw, target_parts
 
 Pairs = Iterator[tuple[Positions, Positions]]
 # scikit-learn's splitters that hold no row numbers of their own.
@@ -91,7 +91,7 @@ def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
     if isinstance(cv, Integral):
         n_folds = target.fold_count(int(cv))
         if rows.groups is None:
-            parts = default_parts(target.strata, n_folds, Draw if hold_out else Deal)
+            parts = target_parts(target, n_folds, Draw if hold_out else Deal)
             tests = parts[:1] if hold_out else parts
             splits = [Split(test if used is None else used[test]) for test in tests]
             if target.several_labels:
@@ -153,7 +153,7 @@ def _stock_pairs(cv: CV, rows: TrainingRows, params: Params) -> Pairs:
     among = slice(None) if used is None else used
     y = rows.target.codes[among]
     params = {name: np.asarray(value)[among] for name, value in params.items()}
-    for train, test in cv.split(np.empty((len(y), 0)), y, **params):
+    for train, test in cv.split(np.empty((y.shape[0], 0)), y, **params):
         yield (train, test) if used is None else (used[train], used[test])
 
 

@@ -15,7 +15,7 @@ from ..curve import (
     cumulative_costs,
 )
 from ..tasks import Scores, Target
-from ._stratified import default_parts
+from ._stratified import target_parts
 
 # Rows that were scored all at once are judged in this many parts.
 _PARTS = 5
@@ -130,7 +130,7 @@ class OutOfFold:
                 (self.groups % _PARTS == part).nonzero()[0] for part in range(_PARTS)
             ]
         if len(edges) == 2:
-            return default_parts(self.target.strata, _PARTS)
+            return target_parts(self.target, _PARTS)
         if len(edges) > _MOST_BATCHES + 1 and not self.repeated:
             picks = np.arange(_MOST_BATCHES + 1) * (len(edges) - 1) // _MOST_BATCHES
             edges = [edges[pick] for pick in picks]

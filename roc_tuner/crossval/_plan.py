@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -95,33 +96,47 @@ class Plan:
 
     def _known_classes(self) -> Labels:
         """Return a frozen model's classes if they are several, and y may lack some."""
-        classes = Layers.of(self.model).inner.classes_ if self.frozen else ()
+        classes: Labels = Layers.of(self.model).inner.classes_ if self.frozen else ()
         return classes if len(classes) > 2 and not np.ndim(classes[0]) else None
 
     def check_tuning_rows(self, rows: TrainingRows, test: Positions) -> None:
         """Refuse, before anything is trained, rows that cannot carry the guarantee."""
-        for task in rows.target.tasks if self.holds_out else ():
-            n_positive = int(np.count_nonzero(rows.target.positive(task)[test]))
+        if not self.holds_out:
+            return
+        target, weighting = rows.target.take(test), weighting_of(rows.weights)
+        reasons = {}
+        for task, name in enumerate(target.names):
+            n_positive = int(np.count_nonzero(target.positive(task)))
             sizes = n_positive, len(test) - n_positive
-            self.check_tuning_sizes(
-                *sizes, weighting_of(rows.weights), rows.target.prefix(task)
-            )
+            if reason := _why_too_few(self.rule.for_label(name), *sizes, weighting):
+                reasons[task] = reason
+        if reasons:
+            self._refuse_tuning_rows(target.describe_infeasible(reasons))
 
     def check_tuning_sizes(
-        self, n_positive: int, n_negative: int, weighting: Weighting, prefix: str = ""
+        self, n_positive: int, n_negative: int, weighting: Weighting
     ) -> None:
-        """Check the numbers of tuning rows against any guarantee."""
-        try:
-            if self.rule.guarantee is not None:
-                self.rule.guarantee.check_rows(n_positive, n_negative, weighting)
-        except InfeasibleConstraintError as error:
-            hint = (
-                " With confidence_level only one split's test rows are used for "
-                "tuning; cv=2 gives more of them, and a FrozenEstimator uses all."
-            )
-            raise InfeasibleConstraintError(
-                f"{prefix}{error}{'' if self.frozen else hint}"
-            ) from None
+        """Check the numbers of two classes' tuning rows against any guarantee."""
+        if reason := _why_too_few(self.rule, n_positive, n_negative, weighting):
+            self._refuse_tuning_rows(reason)
+
+    def _refuse_tuning_rows(self, reason: str) -> NoReturn:
+        hint = (
+            " With confidence_level only one split's test rows are used for "
+            "tuning; cv=2 gives more of them, and a FrozenEstimator uses all."
+        )
+        raise InfeasibleConstraintError(reason + ("" if self.frozen else hint))
+
+
+def _why_too_few(
+    rule: Rule, n_positive: int, n_negative: int, weighting: Weighting
+) -> str | None:
+    try:
+        if rule.guarantee is not None:
+            rule.guarantee.check_rows(n_positive, n_negative, weighting)
+    except InfeasibleConstraintError as error:
+        return str(error)
+    return None
 
 
 def _refuse_out_of_bag(reason: str) -> None:

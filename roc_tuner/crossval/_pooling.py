@@ -1,6 +1,7 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -63,7 +64,8 @@ class Evidence:
 
     model: Model
     target: Target
-    # These three have one entry per task.
+    # These three have one entry per task. Labels may be thousands, so their curves and
+    # costs are left empty, to be counted from ``out_of_fold`` one at a time.
     curves: list[RocCurve]
     figures: list[FoldFigures]
     # Per-row costs summed at each cut, as `Rule.choose` takes them.
@@ -100,15 +102,45 @@ def pool(scored: Scored, rows: TrainingRows) -> Evidence:
         repeats=scored.folds.repeats or count_repeats(positions),
     )
     tasks = rows.target.tasks
-    figures = [_measure_and_match(out_of_fold, task, scored, rows) for task in tasks]
-    curves, costs = map(list, zip(*map(out_of_fold.count, tasks), strict=True))
+    measured = [_measure_and_match(out_of_fold, task, scored) for task in tasks]
+    _check_folds(measured, scored.model, rows)
+    figures = [figures for figures, _ in measured]
+    counted = [] if rows.target.several_labels else [*map(out_of_fold.count, tasks)]
+    curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
     return Evidence(scored.model, rows.target, curves, figures, costs, out_of_fold)
 
 
+def _check_folds(
+    measured: list[tuple[FoldFigures, bool]], model: Model, rows: TrainingRows
+) -> None:
+    """Refuse a class that cannot be tuned, but labels only if none of them can."""
+    target, errors = rows.target.take(rows.used), []
+    kept_scores = cache(lambda: model_scores(model, rows.X, target).values)
+    for task, (figures, flat) in enumerate(measured):
+        if target.classes_compete and not target.positive(task).any():
+            continue  # Only a frozen model knows of this class.
+        # Folds of one class, as in leave-one-out, may be flat under a good model.
+        varies = figures.n_positive.any() and figures.n_negative.any()
+        if flat and varies and np.isnan(figures.auc).all():
+            flat = _is_flat(kept_scores()[task])
+        try:
+            figures.check(target, task, flat)
+        except ValueError as error:
+            errors.append(error)
+        else:
+            if target.several_labels:
+                return
+    if errors:
+        raise errors[0]
+
+
 def _measure_and_match(
-    out_of_fold: OutOfFold, task: int, scored: Scored, rows: TrainingRows
-) -> FoldFigures:
-    """Measure each fold on its own scale, and map it in place after the same sort."""
+    out_of_fold: OutOfFold, task: int, scored: Scored
+) -> tuple[FoldFigures, bool]:
+    """Measure each fold on its own scale, and map it in place after the same sort.
+
+    Also say whether the scores were constant throughout each fold.
+    """
     target = out_of_fold.target
     entries = ScoredRows(
         target.positive(task), out_of_fold.scores.values[task], out_of_fold.weights
@@ -127,28 +159,18 @@ def _measure_and_match(
         n_negative = len(fold.positive) - n_positive
         auc = auc_of_rows(fold) if n_positive and n_negative else np.nan
         results.append((auc, n_positive, n_negative))
-    figures = FoldFigures(*map(np.array, zip(*results, strict=True)))
-    if not (
-        figures.n_positive.any() or rows.target.take(rows.used).positive(task).any()
-    ):
-        return figures  # Only a frozen model knows of this class.
-    # Folds of one class, as in leave-one-out, may be flat under a good model.
-    if flat and np.isnan(figures.auc).all():
-        flat = _is_flat(model_scores(scored.model, rows.X, target).values[task])
-    figures.check(target, task, flat)
-    return figures
+    return FoldFigures(*map(np.array, zip(*results, strict=True))), flat
 
 
 def _common_scales(
     model: Model, target: Target, scores: list[Scores]
 ) -> tuple[Scale, ...]:
-    kept = set(model_scales(model, target))
-    for task in target.tasks:
-        scales = {each.scales[task] for each in scores}
-        if len(scales) > 1 or not scales <= kept:
+    for task, kept in enumerate(model_scales(model, target)):
+        scales = {kept, *(each.scales[task] for each in scores)}
+        if len(scales) > 1:
             raise ValueError(
                 f"{target.prefix(task)}The folds' models score on different scales, "
-                f"{sorted(scales | kept)}, so no one threshold fits them. "
+                f"{sorted(scales)}, so no one threshold fits them. "
                 "Search over kinds of model outside the tuner, not inside it."
             )
     return scores[0].scales

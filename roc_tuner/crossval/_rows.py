@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import indexable
 
-from .._types import Features, Params
+from .._types import Features, Labels, Params
 from ..curve import (
     Floats,
     Positions,
@@ -34,6 +34,8 @@ class TrainingRows:
     fit_params: Params = field(default_factory=dict)
     # For the splitter, if metadata routing decides them.
     split_params: Params | None = None
+    # Several labels as the user holds them, if the model is a tuner that reads names.
+    y: Labels = None
 
     @classmethod
     def check(
@@ -96,4 +98,5 @@ class TrainingRows:
             self.target.take(positions),
             groups=None if self.groups is None else self.groups.take(positions),
             fit_params=take_params(self.fit_params, positions, len(self)),
+            y=None if self.y is None else take_rows(self.y, positions),
         )

@@ -11,7 +11,14 @@ from sklearn.naive_bayes import GaussianNB
 from .._types import Model
 from ..curve import Positions, positions_by_code
 from ..gaussian import Moments, blank_model, check_dense, fill_model
-from ..models import as_scores, fit_out_of_bag, held_out_scores, join_label_models
+from ..models import (
+    as_scores,
+    constant_model,
+    fit_out_of_bag,
+    held_out_scores,
+    join_label_models,
+    stack_rows,
+)
 from ..tasks import Scores, Target
 from ._fitting import fit_fold, progress, run_batch
 from ._folds import Folds, Split, make_folds
@@ -151,16 +158,19 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     X = check_dense(blank, rows.X, reset=True)
     models, trained = [], []
     for column in target.columns():
-        models.append(copy(blank))
-        moments = _training_moments(X, column, rows, folds)
+        own, moments = copy(blank), _training_moments(X, column, rows, folds)
         trained.append(
-            fill_model(models[-1], target.classes, *moments, adjust=plan.default_model)
+            fill_model(own, target.classes, *moments, adjust=plan.default_model)
         )
-    model = join_label_models(models[0], models) if target.several_labels else models[0]
+        counts = own.class_count_
+        models.append(
+            own if counts.all() else constant_model(target.classes, counts.argmax())
+        )
+    model = join_label_models(own, models) if target.several_labels else own
 
     def score(fold: int, positions: Positions) -> Scores:
-        log_odds = np.concatenate(
-            [each[fold].log_odds(X, positions) for each in trained]
+        log_odds = stack_rows(
+            (each[fold].log_odds(X, positions) for each in trained), len(target.names)
         )
         return as_scores(log_odds, "log_odds", blank, target)
 
@@ -171,10 +181,10 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     kept, fold_scores = score(-1, samples.union), []
     for fold, test in enumerate(tests):
         values, scales = score(fold, np.concatenate([test, samples.per_fold[fold]]))
-        held_out, own = (
-            Scores(v, scales) for v in (values[:, : len(test)], values[:, len(test) :])
-        )
-        fold_scores.append(FoldScores(held_out, samples.match(fold, own, kept, rows)))
+        maps = samples.match(fold, Scores(values[:, len(test) :], scales), kept, rows)
+        # A copy lets go of the sample's scores, which are many if the labels are.
+        values = np.ascontiguousarray(values[:, : len(test)])
+        fold_scores.append(FoldScores(Scores(values, scales), maps))
     return Scored(model, folds, fold_scores)
 
 

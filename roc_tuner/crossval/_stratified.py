@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..curve import Positions, positions_by_code
+from ..tasks import Target
 
 # One run per fold fails on sorted rows, and shuffling parts a patient's visits.
 _RUNS_PER_FOLD = 4
@@ -84,9 +85,54 @@ class Draw(Deal):
         return positions_by_code(trains, 2)
 
 
+def target_parts(
+    target: Target, n_folds: int, kind: type[Deal] = Deal
+) -> list[Positions]:
+    """Divide up rows by their classes, or by their labels."""
+    # A guarantee's draw must be fair to every label at once, so it looks at none.
+    if target.several_labels and kind is Deal:
+        return _spread_labels(target, n_folds)
+    return default_parts(target.strata, n_folds, kind)
+
+
 def default_parts(
     codes: NDArray[Any], n_folds: int, kind: type[Deal] = Deal
 ) -> list[Positions]:
     """Divide up rows that are all in memory."""
     classes = positions_by_code(codes, int(codes.max()) + 1)
     return kind(list(map(len, classes)), n_folds).parts(classes, [0] * len(classes))
+
+
+def _spread_labels(target: Target, n_folds: int) -> list[Positions]:
+    """Deal out each label's rows, rarest label first, to the folds that have fewest.
+
+    This is the idea of Sechidis, Tsoumakas and Vlahavas (2011, ECML PKDD), taken a
+    label at a time instead of a row at a time.
+    """
+    labels = sorted(map(target.rarer_side, target.tasks), key=len)
+    fold_of = np.full(len(target), n_folds)  # One past the last: not dealt yet.
+    sizes, turn = np.zeros(n_folds, np.intp), 0
+    for positions in (*labels, np.arange(len(target))):
+        dealt = fold_of.take(positions)
+        free = positions.compress(dealt == n_folds)
+        if not len(free):
+            continue
+        held = np.bincount(dealt, minlength=n_folds + 1)[:-1]
+        shares = _top_up(held, len(free), sizes)
+        # Labels start at different folds, or one fold would get the top of sorted rows.
+        order = (np.arange(n_folds) + turn) % n_folds
+        n_laps = min(max(shares.min() // _SHORTEST_RUN, 1), _RUNS_PER_FOLD)
+        runs = (shares[order] + np.arange(n_laps)[:, np.newaxis]) // n_laps
+        fold_of[free] = np.tile(order, n_laps).repeat(runs.ravel())
+        sizes, turn = sizes + shares, turn + 1
+    return positions_by_code(fold_of, n_folds)
+
+
+def _top_up(held: Positions, n_rows: int, sizes: Positions) -> Positions:
+    """Share out rows so as to level ``held``; odd ones go to the smallest folds."""
+    ascending = np.sort(held)
+    levels = (ascending.cumsum() + n_rows) // np.arange(1, len(held) + 1)
+    level = levels[levels >= ascending][-1]
+    shares = np.maximum(level - held, 0)
+    shares[np.lexsort((sizes + shares, held > level))[: n_rows - shares.sum()]] += 1
+    return shares

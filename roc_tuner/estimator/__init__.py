@@ -1,6 +1,6 @@
 """The classifier, its scorers, and migrations of stored models."""
 
-from ._classifier import ThresholdTunedClassifier, adopt, curves_of, plan_fit, rule_of
+from ._classifier import ThresholdTunedClassifier, adopt, curves_of, plan_fit, rules_of
 from ._held_out import HeldOut
 from ._inheriting import stated_pos_label
 from ._predicting import predict_held_out
@@ -14,7 +14,7 @@ __all__ = [
     "curves_of",
     "plan_fit",
     "predict_held_out",
-    "rule_of",
+    "rules_of",
     "scorer",
     "stated_pos_label",
 ]

@@ -3,17 +3,28 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from sklearn.naive_bayes import GaussianNB
 
 from .._types import Model
-from ..curve import Floats, OperatingPoint, RocCurve, point_at
+from ..curve import Floats, OperatingPoint, RocCurve, Scale, point_at
 from ..gaussian import describe_drowning
-from ..models import Layers
-from ..selection import InfeasibleConstraintError, Rule, ThresholdWarning
+from ..models import Layers, constant_answer
+from ..selection import Rule, ThresholdWarning
 from ..tasks import Multiclass, Target
 from ._class_cuts import choose_class_cuts, class_points
+from ._label_cuts import LabelRules, choose_label_points, untunable_labels
 from ._stored import Tuning
+
+
+class Choice(NamedTuple):
+    """How rows are decided from now on, with each task's scale, point and AUC."""
+
+    target: Target
+    scales: Sequence[Scale]
+    points: list[OperatingPoint]
+    aucs: list[float]
 
 
 def choose_points(
@@ -22,28 +33,47 @@ def choose_points(
     curves: Sequence[RocCurve],
     tuning: Tuning,
     stacklevel: int,
-) -> tuple[Target, list[OperatingPoint]]:
-    """Apply the rule, and warn of doubtful results; return how rows are now decided."""
-    rule, rows = (
-        replace(rule, metric=target.fit_metric(rule.metric)),
-        tuning.out_of_fold,
-    )
-    if target.classes_compete and rows is not None:
-        target, cuts = choose_class_cuts(rule, rows)
-        points = class_points(target, cuts, rows, curves)
-        doubts = _doubt_classes(target, curves, points)
-    elif target.classes_compete and (
-        rule.metric.matrix is not None or rule.average != "macro"
-    ):
+) -> Choice:
+    """Apply the rule, and warn of doubtful results.
+
+    ``curves`` is empty where they are counted on demand.
+    """
+    rule = replace(rule, metric=target.fit_metric(rule.metric))
+    rows, aucs = tuning.out_of_fold, [curve.auc for curve in curves]
+    scales = [curve.scale for curve in curves] if rows is None else rows.scores.scales
+    needs_rows = rule.metric.matrix is not None or rule.average != "macro"
+    if rows is None and needs_rows and len(target.tasks) > 1:
         raise ValueError(
             "A cost matrix and average='micro' need the out-of-fold rows, which "
             "roc_tuner 0.1.0 did not keep; fit again."
         )
+    if target.several_labels:
+        count = (
+            tuning.count
+            if rows is not None
+            else lambda t: (curves[t], tuning.summed_costs[t])
+        )
+        chosen = choose_label_points(label_rules(rule, target, tuning), count, scales)
+        points, aucs = chosen.points, chosen.aucs
+        doubts = [
+            f"For the labels {target.listed(sorted(set(tasks)))}: {doubt}"
+            for doubt, tasks in chosen.doubts.items()
+        ]
+    elif target.classes_compete and rows is not None:
+        target, cuts = choose_class_cuts(rule, rows)
+        points = class_points(target, cuts, rows, curves)
+        doubts = _doubt_classes(target, curves, points)
     else:
         points, doubts = _choose_each(rule, target, curves, tuning.summed_costs)
     for doubt in doubts:
         warnings.warn(doubt, ThresholdWarning, stacklevel=stacklevel)
-    return target, points
+    return Choice(target, scales, points, aucs)
+
+
+def label_rules(rule: Rule, target: Target, tuning: Tuning) -> LabelRules:
+    """Sort the labels of a fit; 0.1.0 kept no rows, and tuned every label."""
+    rows = tuning.out_of_fold
+    return LabelRules(rule, target, set() if rows is None else untunable_labels(rows))
 
 
 def _choose_each(
@@ -54,14 +84,10 @@ def _choose_each(
 ) -> tuple[list[OperatingPoint], list[str]]:
     points, doubts = [], []
     for task, (curve, costs) in enumerate(zip(curves, summed_costs, strict=True)):
-        prefix = target.prefix(task)
-        try:
-            index = rule.choose(curve, costs)
-        except InfeasibleConstraintError as error:
-            raise InfeasibleConstraintError(f"{prefix}{error}") from None
+        index = rule.choose(curve, costs)
         points.append(point_at(curve, index))
         found = rule.doubts(curve, index, costs) + _doubt_rounding(points[-1])
-        doubts += [prefix + doubt for doubt in found]
+        doubts += [target.prefix(task) + doubt for doubt in found]
     return points, doubts
 
 
@@ -86,7 +112,8 @@ def warn_of_drowning(model: Model) -> None:
     """Warn if a GaussianNB that the user gave cannot hear some of its columns."""
     inner = Layers.of(model).inner
     # With several labels, each label's model has the same columns.
-    first = next(iter(getattr(inner, "estimators_", [inner])), None)
+    members = getattr(inner, "estimators_", [inner])
+    first = next((m for m in members if constant_answer(m) is None), None)
     bayes = Layers.of(first).inner
     if isinstance(bayes, GaussianNB) and (doubt := describe_drowning(bayes)):
         warnings.warn(doubt, ThresholdWarning, stacklevel=4)

@@ -1,9 +1,9 @@
 """The scikit-learn face of the library."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,14 +18,15 @@ from sklearn.utils.validation import check_is_fitted
 from .._public import per_task, public, read_only
 from .._types import CV, Features, Label, Labels, Model, Params
 from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
-from ..curve import Floats, OperatingPoint, RocCurve, at_prevalence, cut_of
+from ..curve import Floats, RocCurve, at_prevalence, cut_of
 from ..inference import Report
 from ..models import default_model, make_router, route, tuned_scores
-from ..selection import Average, Criterion, Rule
-from ..tasks import Scores, Target, blank_target, decide, make_decision_rule
-from ._choice import choose_points, warn_of_drowning
+from ..selection import Average, Bounds, Criterion, Rule
+from ..tasks import Scores, blank_target, decide, make_decision_rule
+from ._choice import Choice, choose_points, label_rules, warn_of_drowning
 from ._inheriting import stated_pos_label
 from ._own_report import report_out_of_fold
+from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
 from ._stored import State, Tuning, from_stored, to_stored
 
@@ -67,6 +68,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         What to optimise; see `select_threshold`.
     at_least, at_most : dict, optional
         Bounds on metrics of the cross-validated curve, such as ``{"recall": 0.9}``.
+        With several labels, ``{"recall": {"toxic": 0.95}}`` bounds single ones.
     confidence_level : float, optional
         Make the bounds hold on new data with this probability. The model is then
         trained on one split of ``cv``, tuned on its test rows, and not refitted.
@@ -77,7 +79,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         The criterion, constraints, reports and pictures follow it; the model does not.
     average : {"macro", "micro"}, default="macro"
         With several classes or labels, whether the criterion is the mean of each one's
-        own, or that of their pooled counts. Labels then share one cut.
+        own, or that of their pooled counts. Labels then share one cut, and a bound
+        that names no label holds on the pooled counts.
     cv : int, splitter, iterable of splits or "oob", default=5
         An integer gives stratified folds that survive sorted rows and keep ``groups``
         apart, and at most as many as the rarest class has rows. "oob" uses the
@@ -100,6 +103,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     pos_label_ : label, or None for several classes or labels
     roc_curve_ : RocCurve
         From the pooled out-of-fold scores, each put on the scale of ``estimator_``.
+        The curves of several labels are counted when first read.
     cv_scores_ : ndarray of shape (n_rows,), or a column per class or label
         Those scores by row: NaN if never scored, the mean if scored several times.
     auc_ : float
@@ -127,8 +131,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         estimator: Model = None,
         *,
         criterion: Criterion = "corner_distance",
-        at_least: Mapping[str, float] | None = None,
-        at_most: Mapping[str, float] | None = None,
+        at_least: Bounds | None = None,
+        at_most: Bounds | None = None,
         confidence_level: float | None = None,
         smooth: bool = False,
         prevalence: float | None = None,
@@ -176,17 +180,19 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         rows = plan.check_rows(
             X, y, sample_weight=sample_weight, groups=groups, params=fit_params
         )
-        scored = score_out_of_fold(plan, rows)
-        evidence = pool(scored, rows)
-        adopt(self, plan, evidence)
+        adopt(self, plan, pool(score_out_of_fold(plan, rows), rows))
         return self
 
-    def _set_points(
-        self, target: Target, points: list[OperatingPoint], tuning: Tuning
+    def _set_choice(
+        self, choice: Choice, curves: Sequence[RocCurve], tuning: Tuning
     ) -> None:
-        scales = [curve.scale for curve in per_task(self.roc_curve_)]
+        target, scales, points, aucs = choice
         thresholds = [point.threshold for point in points]
+        self.__dict__.pop("roc_curve_", None)
+        if curves:
+            self.roc_curve_ = target.show(curves)
         self.__dict__.update(
+            auc_=target.show(aucs, np.array),
             decision_rule_=make_decision_rule(target, scales, [*map(cut_of, points)]),
             operating_point_=target.show(points),
             threshold_=target.show(thresholds, read_only),
@@ -222,8 +228,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self, X: Features, y: Labels, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return the accuracy of `predict`; of several labels, all must be right."""
+        if issparse(y):
+            return predict_held_out(
+                self, X, y, sample_weight, None, want_scores=False
+            ).share_all_right()
         # scikit-learn takes no booleans or numbers that are held as objects.
-        labels = y if issparse(y) else np.asarray(y)
+        labels = np.asarray(y)
         if labels.dtype == object and not isinstance(labels.flat[0], str):
             labels = np.array(labels.tolist())
         return super().score(X, labels, sample_weight)
@@ -245,15 +255,16 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         threshold, as those of ``operating_point_`` are.
         """
         out_of_fold = self._out_of_fold("report", ValueError)
-        return report_out_of_fold(out_of_fold, rule_of(self), per_task(self.roc_curve_))
+        return report_out_of_fold(out_of_fold, rule_of(self), self.decision_rule_.cuts)
 
     def retune(self, **params: Any) -> Self:
         """Return a fitted copy with other parameters for the choice of the cut.
 
-        Nothing is trained or sorted, so what needs the rows again is refused: a new
+        Nothing is trained or scored, so what needs ``X`` again is refused: a new
         per-row cost, or a guarantee for a model that was refitted after scoring.
         """
-        curves = curves_of(self, "retune")
+        self._fitted_model()
+        curves = () if self._tuning.counts_on_demand else curves_of(self, "retune")
         if fixed := sorted(params.keys() - _RULE_PARAMS):
             raise ValueError(
                 f"retune can change only {', '.join(_RULE_PARAMS)}, got {fixed}; use "
@@ -281,9 +292,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
                 "scored; fit again with confidence_level."
             )
         curves = tuple(at_prevalence(curve, rule.prevalence) for curve in curves)
-        target, points = choose_points(rule, target, curves, tuning, 3)
-        tuned.roc_curve_ = target.show(curves)
-        tuned._set_points(target, points, tuning)
+        choice = choose_points(rule, target, curves, tuning, 3)
+        tuned._set_choice(choice, curves, tuning)
         return tuned
 
     def compact(self) -> Self:
@@ -312,6 +322,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     def get_metadata_routing(self) -> MetadataRouter:
         """Route metadata from ``fit`` to the model's ``fit`` and to the splitter."""
         return make_router(self, self._model())
+
+    @cached_property
+    def roc_curve_(self) -> Any:
+        """The curves of several labels; any other fit has set its own already."""
+        rows = self._out_of_fold("roc_curve_", AttributeError)
+        return tuple(self._tuning.count(task)[0] for task in rows.target.tasks)
 
     @property
     def cv_scores_(self) -> Floats:
@@ -374,7 +390,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         if self._tuning.out_of_fold is not None:
             return self._tuning.out_of_fold
         cause = "compact() dropped them; use the original"
-        if hasattr(self, "roc_curve_"):
+        if "roc_curve_" in vars(self):
             cause = (
                 "a fit on Dask or by roc_tuner 0.1.0 keeps none; fit again in memory"
             )
@@ -420,14 +436,12 @@ def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> No
         by_alphabet=target.by_alphabet,
         doubts_positive=doubts_positive,
     )
-    target, points = choose_points(plan.rule, target, curves, tuning, 4)
+    choice = choose_points(plan.rule, target, curves, tuning, 4)
     tuner.estimator_ = evidence.model
     tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
-    tuner.roc_curve_ = target.show(curves)
-    tuner.auc_ = target.show([curve.auc for curve in curves], np.array)
     by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
     tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
-    tuner._set_points(target, points, tuning)
+    tuner._set_choice(choice, curves, tuning)
 
 
 def curves_of(tuner: ThresholdTunedClassifier, purpose: str) -> tuple[RocCurve, ...]:
@@ -438,6 +452,14 @@ def curves_of(tuner: ThresholdTunedClassifier, purpose: str) -> tuple[RocCurve, 
             f"{purpose} needs the curve, which compact() dropped; use the original."
         )
     return per_task(tuner.roc_curve_)
+
+
+def rules_of(tuner: ThresholdTunedClassifier) -> list[Rule]:
+    """Return, for each task of a fitted classifier, the rule that its point meets."""
+    rule, target = rule_of(tuner), blank_target(tuner.decision_rule_)
+    if not target.several_labels:
+        return [rule] * len(target.tasks)
+    return list(map(label_rules(rule, target, tuner._tuning).own, target.tasks))
 
 
 def rule_of(tuner: ThresholdTunedClassifier) -> Rule:

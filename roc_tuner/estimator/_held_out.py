@@ -64,6 +64,14 @@ class HeldOut:
             amounts = amounts * self.weights
         return int(np.count_nonzero(rows)) if amounts is None else float(amounts @ rows)
 
+    def share_all_right(self) -> float:
+        """Return the share of rows, by weight, that are decided right in every task."""
+        assert self.predicted is not None
+        right = np.ones(len(self.target), np.bool_)
+        for task in self.target.tasks:
+            right &= self.target.positive(task) == self.predicted.positive(task)
+        return float(np.average(right, weights=self.weights))
+
     @cached_property
     def class_matrix(self) -> NDArray[Any]:
         """The confusion matrix of competing classes."""

@@ -11,6 +11,7 @@ from ..curve import CELLS, Floats, Metric, ScoredRows, build_curve
 from ..models import read_row_costs
 from ..selection import Average
 from ._held_out import HeldOut
+from ._pooled_curve import pool_curves
 
 
 def measure(metric: Metric, held_out: HeldOut, X: Features, average: Average) -> float:
@@ -22,32 +23,29 @@ def measure(metric: Metric, held_out: HeldOut, X: Features, average: Average) ->
     if metric.matrix is not None:
         return float(np.average(metric.matrix, weights=held_out.class_matrix))
     pooled = average == "micro" and len(target.tasks) > 1
-    if metric.of_curve:
-        parts = map(held_out.rows, target.tasks)
-        values = [
-            _rank(metric, rows) for rows in ([_joined(*parts)] if pooled else parts)
-        ]
+    if metric.of_curve and pooled:
+        curve, _ = pool_curves(
+            lambda task: (build_curve(held_out.rows(task), (0, 1)), {}), target.tasks
+        )
+        values = [metric.of_curve(curve)]
+    elif metric.of_curve:
+        values = [_rank(metric, held_out.rows(task)) for task in target.tasks]
     else:
         costs = read_row_costs(metric.row_costs, X, len(target))
         values = _of_decisions(metric, held_out, costs, pooled).tolist()
     undefined = [t for t, v in enumerate(values) if math.isnan(metric.average([v]))]
+    # Any sample lacks some of a long tail's labels, which must not void the others.
+    skips = target.several_labels and len(undefined) < len(values)
     if undefined:
         which = f" for {target.listed(undefined)}" if len(values) > 1 else ""
         cause = ", which hold only one class" if metric.monotone else ""
+        outcome = "averaging the other labels" if skips else "returning NaN"
         warnings.warn(
-            f"{metric.name} is undefined{which} on the scored rows{cause}; "
-            "returning NaN.",
+            f"{metric.name} is undefined{which} on the scored rows{cause}; {outcome}.",
             UndefinedMetricWarning,
             stacklevel=3,
         )
-    return metric.average(values)
-
-
-def _joined(*parts: ScoredRows) -> ScoredRows:
-    columns = zip(*(rows[:3] for rows in parts), strict=True)
-    return ScoredRows._make(
-        [*(None if c[0] is None else np.concatenate(c) for c in columns), None, None]
-    )
+    return metric.average(np.delete(values, undefined) if skips else values)
 
 
 def _rank(metric: Metric, rows: ScoredRows) -> float:

@@ -1,39 +1,38 @@
 """A report from the rows of the fit, each judged at a cut that it did not choose."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..crossval import OutOfFold
-from ..curve import Floats, RocCurve, Sampling, at_prevalence, cut_of, point_at
+from ..curve import Floats, Sampling, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
-from ..tasks import Scores
+from ..tasks import Scores, Target
 from ._class_cuts import choose_class_cuts
 from ._held_out import HeldOut
+from ._label_cuts import LabelRules, refit_label_cuts, untunable_labels
 
 
-def report_out_of_fold(
-    out_of_fold: OutOfFold, rule: Rule, curves: tuple[RocCurve, ...]
-) -> Report:
+def report_out_of_fold(out_of_fold: OutOfFold, rule: Rule, fitted: Floats) -> Report:
     """Cut each fold where the other folds would, and report on all those decisions."""
-    rule = replace(rule, metric=out_of_fold.target.fit_metric(rule.metric))
-    # Part of the rows may be too few for a guarantee, so its margin is the whole's.
-    rules = [replace(rule, constraints=rule.bounds(c), guarantee=None) for c in curves]
     target, (values, scales) = out_of_fold.target, out_of_fold.scores
-    codes, is_judged = np.zeros_like(target.codes), np.zeros(len(target), np.bool_)
+    rule = replace(rule, metric=target.fit_metric(rule.metric))
+    choose = _chooser(out_of_fold, rule, fitted)
+    codes = np.zeros(target.codes.shape, target.codes.dtype)
+    is_judged = np.zeros(len(target), np.bool_)
     for judged, tuning in out_of_fold.judging_splits():
         known = out_of_fold.take(tuning)
         if not any(map(known.has_both_classes, target.tasks)):
             continue
-        decider, cuts = (
-            choose_class_cuts(rule, known)
-            if target.classes_compete
-            else (target, _own_cuts(known, rules))
-        )
+        decider, cuts = choose(known)
         codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
         is_judged[judged] = True
-    judged_rows = out_of_fold.take(is_judged.nonzero()[0])
+    judged_rows = out_of_fold
+    if not is_judged.all():
+        judged_rows = out_of_fold.take(is_judged.nonzero()[0])
     if not any(map(judged_rows.has_both_classes, target.tasks)):
         raise ValueError(
             "report needs rows of each class both in a fold and in those that choose "
@@ -55,11 +54,29 @@ def report_out_of_fold(
     return replace(held_out.report(pooled, points), cross_validated=True)
 
 
-def _own_cuts(tuning: OutOfFold, rules: list[Rule]) -> Floats:
-    """Choose each task's cut; one that lacks a class stays untuned."""
-    tasks = list(filter(tuning.has_both_classes, tuning.target.tasks))
-    cuts = np.array([0.5 * (scale == "probability") for scale in tuning.scores.scales])
-    for task in tasks:
-        curve, costs = tuning.count(task)
-        cuts[task] = cut_of(point_at(curve, rules[task].choose_nearest(curve, costs)))
-    return cuts
+def _chooser(
+    rows: OutOfFold, rule: Rule, fitted: Floats
+) -> Callable[[OutOfFold], tuple[Target, Floats]]:
+    """Return how to choose on part of the rows, given the cuts from all of them."""
+    target = rows.target
+    if target.classes_compete:
+        return partial(choose_class_cuts, rule)
+
+    def with_margin(own: Rule, task: int) -> Rule:
+        # Part of the rows may be too few for a guarantee, so its margin is the whole's.
+        return (
+            own.with_bounds(own.bounds(rows.count(task)[0])) if own.guarantee else own
+        )
+
+    if target.several_labels:
+        rules = LabelRules(rule, target, untunable_labels(rows))
+        bounds = [with_margin(rules.own(task), task) for task in target.tasks]
+        return lambda part: (target, refit_label_cuts(rules, bounds, part, fitted))
+    bounded = with_margin(rule, 0)
+
+    def choose(part: OutOfFold) -> tuple[Target, Floats]:
+        curve, costs = part.count(0)
+        point = point_at(curve, bounded.choose_nearest(curve, costs))
+        return target, np.array([cut_of(point)])
+
+    return choose

@@ -104,7 +104,8 @@ def scorer(
 
     Threshold metrics judge the model's own ``predict``; no threshold is chosen on the
     rows being scored. Several classes or labels are each judged against the rest, and
-    the results averaged. What one class alone leaves undefined is NaN, with a warning.
+    the results averaged. What one class alone leaves undefined is NaN, with a warning;
+    of several labels, such ones are left out of the average.
 
     Parameters
     ----------

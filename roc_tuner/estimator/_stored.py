@@ -6,7 +6,7 @@ from typing import Any
 from .._public import per_task
 from .._types import Params
 from ..crossval import OutOfFold
-from ..curve import Floats, cut_of
+from ..curve import Floats, RocCurve, at_prevalence, cut_of
 from ..models import model_scales
 from ..tasks import Scores, blank_target, check_target, make_decision_rule
 
@@ -35,11 +35,24 @@ class Tuning:
     by_alphabet: bool = False
     doubts_positive: bool = False
 
+    @property
+    def counts_on_demand(self) -> bool:
+        """Whether the curves are left to be counted, being thrice the rows' size."""
+        return self.out_of_fold is not None and self.out_of_fold.target.several_labels
+
+    def count(self, task: int) -> tuple[RocCurve, dict[str, Floats]]:
+        """Count one task's curve and costs from the rows."""
+        assert self.out_of_fold is not None
+        curve, costs = self.out_of_fold.count(task)
+        return at_prevalence(curve, self.prevalence), costs
+
 
 def to_stored(state: State) -> State:
     """Number a state, and take the private types out of it."""
     state = state | {"_format": _FORMAT}
     if "_tuning" in state:
+        if state["_tuning"].counts_on_demand:
+            state.pop("roc_curve_", None)
         tuning = state["_tuning"] = dict(vars(state["_tuning"]))
         if (rows := tuning["out_of_fold"]) is not None:
             plain = {"scores": rows.scores.values, "target": rows.target.codes}

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.utils import indexable
 
 from .._types import CV, Features, Label, Labels, Model
 from ..crossval import (
@@ -21,7 +22,7 @@ from ..crossval import (
 )
 from ..estimator import Scorer, ThresholdTunedClassifier, stated_pos_label
 from ..models import Layers, group_params
-from ..selection import Criterion, as_score
+from ..selection import Average, Criterion, as_score
 from ..tasks import check_target
 from ._comparison import Comparison
 
@@ -49,7 +50,8 @@ def compare_models(
     X, y
         As for ``fit``.
     metrics : sequence, default=("auc", "corner_distance")
-        As for `scorer`. The first decides which model is best.
+        As for `scorer`. The first decides which model is best. They are taken on
+        pooled counts if any tuner has ``average="micro"``.
     cv : int, splitter or iterable of splits, default=5
         The outer folds, as in the classifier; at least two.
     groups : array-like of shape (n_rows,), optional
@@ -79,9 +81,14 @@ def compare_models(
     criteria: Any = metrics if isinstance(metrics, list | tuple) else (metrics,)
     tuners = {name: _with_tuner(model) for name, model in models.items()}
     scorer = Scorer(
-        tuple(criteria), _shared_pos_label(tuners, y), _shared_prevalence(tuners)
+        tuple(criteria),
+        _shared_pos_label(tuners, y),
+        _shared_prevalence(tuners),
+        _average(tuners),
     )
     rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
+    if rows.target.several_labels:
+        rows = replace(rows, y=indexable(y)[0])
     splits = _outer_splits(cv, rows)
 
     jobs = [
@@ -147,6 +154,11 @@ def _shared_prevalence(tuners: dict[Any, Model]) -> float | None:
     return _share(tuners, "prevalence", stated)
 
 
+def _average(tuners: dict[Any, Model]) -> Average:
+    stated = (getattr(Layers.of(t).inner, "average", None) for t in tuners.values())
+    return "micro" if "micro" in stated else "macro"
+
+
 def _outer_splits(cv: CV, rows: TrainingRows) -> list[Split]:
     if isinstance(cv, str):
         raise ValueError(f"cv must give outer folds, so it cannot be {cv!r}.")
@@ -172,7 +184,8 @@ def _judge(
         model, columns = fit_fold(model, rows, split.train_positions(rows))
         seconds = time.perf_counter() - started
         unseen = rows.take(split.test, columns)
-        scores = scorer(model, unseen.X, unseen.target.values())
+        y = unseen.target.values() if unseen.y is None else unseen.y
+        scores = scorer(model, unseen.X, y)
     except Exception as error:
         raise ValueError(
             f"Model {place.model!r} failed on fold {place.fold}: "

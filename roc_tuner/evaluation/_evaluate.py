@@ -90,6 +90,8 @@ def _likely_points(
     curve: RocCurve, tuned: OperatingPoint | None, threshold: float | None
 ) -> list[OperatingPoint]:
     """List where the model may be cutting: as tuned (for either class), or by habit."""
+    if tuned and tuned.threshold == math.inf:
+        return [curve.at(math.inf)]
     exact = curve.log_odds is not None and (tuned is not None or threshold is None)
     even = 0.0 if exact or curve.scale == "decision_function" else 0.5
     cut = float(cut_of(tuned)) if tuned else even if threshold is None else threshold

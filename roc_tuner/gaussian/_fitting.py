@@ -54,4 +54,8 @@ def fill_model(
     model.classes_, model.epsilon_ = classes, epsilon[-1]
     model.theta_, model.var_ = mean[-1].copy(), variance[-1].copy()
     model.class_count_, model.class_prior_ = counts[-1].copy(), prior[-1].copy()
-    return expand(mean, variance, prior)
+    models = expand(mean, variance, prior)
+    # A label may be missing from some rows, or be on all of them.
+    for fold in (counts == 0).any(axis=1).nonzero()[0]:
+        models[fold] = Quadratic.certain(mean.shape[2], bool(counts[fold, 1]))
+    return models

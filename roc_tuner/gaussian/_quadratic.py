@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.naive_bayes import GaussianNB
 
-from ..curve import Floats, Positions
+from ..curve import LOG_ODDS_LIMIT, Floats, Positions
 from ..tasks import against_the_rest
 from ._blocks import centred_blocks, check_finite_input
 
@@ -32,6 +32,14 @@ class Quadratic(NamedTuple):
         """Prepare one fitted model."""
         fitted = model.theta_, model.var_, model.class_prior_
         return expand(*(np.array(a, np.float64)[np.newaxis] for a in fitted))[0]
+
+    @staticmethod
+    def certain(n_columns: int, positive: bool) -> "Quadratic":
+        """Return the model of two classes that has seen only one."""
+        zeros, sign = np.zeros((1, n_columns)), 1 if positive else -1
+        return Quadratic(
+            zeros[0], zeros, zeros, np.array([[sign * LOG_ODDS_LIMIT]]), []
+        )
 
     @np.errstate(all="ignore")
     def log_odds(self, X: NDArray[Any], positions: Positions | None = None) -> Floats:

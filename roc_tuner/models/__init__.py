@@ -4,6 +4,7 @@ from ._data import check_length, read_row_costs, refuse_dask, take_params, take_
 from ._fitting import check_model, fit_copy, join_label_models, refuse_native_model
 from ._layers import Layers
 from ._out_of_bag import check_bagged, fit_out_of_bag
+from ._rare_labels import constant_answer, constant_model
 from ._routing import (
     STOCK_SPLITTERS,
     default_model,
@@ -18,6 +19,7 @@ from ._scores import (
     model_scales,
     model_scores,
     predicted_labels,
+    stack_rows,
     tuned_scores,
 )
 
@@ -28,6 +30,8 @@ __all__ = [
     "check_bagged",
     "check_length",
     "check_model",
+    "constant_answer",
+    "constant_model",
     "default_model",
     "fit_copy",
     "fit_out_of_bag",
@@ -43,6 +47,7 @@ __all__ = [
     "refuse_native_model",
     "route",
     "splits_by_groups",
+    "stack_rows",
     "take_params",
     "take_rows",
     "tuned_scores",

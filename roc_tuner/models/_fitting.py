@@ -1,15 +1,19 @@
 """Fitting a copy of the user's model, once per label if it takes only one."""
 
+from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import get_tags
 
-from .._types import Features, Model, Params
+from .._types import Features, Labels, Model, Params
 from ..tasks import Target
 from ._layers import Layers
+from ._rare_labels import constant_answer, fit_label
 from ._stand_ins import fit_with_stand_ins
 
 
@@ -45,16 +49,47 @@ def fit_copy(
     target: Target,
     params: Params,
     groups: NDArray[Any] | None,
+    *,
+    y: Labels = None,
 ) -> Model:
-    """Return a fitted copy of ``model``, whose own splitters get the ``groups``."""
+    """Return a fitted copy of ``model``, whose own splitters get the ``groups``.
+
+    A model that takes several labels is given ``y``, if that is not None.
+    """
     if needs_a_copy_per_label(model, target):
-        copies = [
-            fit_copy(model, X, label, params, groups) for label in target.columns()
-        ]
-        return join_label_models(model, copies)
+        return _fit_each_label(model, X, target, params, groups)
     model = clone(model)
-    fit_with_stand_ins(model, X, target, params, groups)
+    y = labels_for(model, target) if y is None else y
+    fit_with_stand_ins(model, X, y, params, groups)
     return model
+
+
+def _fit_each_label(
+    model: Model,
+    X: Features,
+    target: Target,
+    params: Params,
+    groups: NDArray[Any] | None,
+) -> Model:
+    fit = partial(fit_copy, model, X, params=params, groups=groups)
+    copies = [fit_label(partial(fit, y), y.values()) for y in target.columns()]
+    if all(constant_answer(each) is not None for each in copies):
+        # What fails on every label is the model's fault, so let its error through.
+        fit(max(target.columns(), key=lambda y: len(y.rarer_side(0))))
+    return join_label_models(model, copies)
+
+
+def labels_for(model: Model, target: Target) -> Labels:
+    """Return ``y`` in a form that the model takes."""
+    if not issparse(target.codes):
+        return target.values()
+
+    from sklearn.multiclass import OneVsRestClassifier
+
+    if isinstance(Layers.of(model).inner, OneVsRestClassifier):
+        return target.values()
+    # Forests and most others refuse a sparse y, so they get a byte for each entry.
+    return target.codes.toarray(order="C").view(np.int8)
 
 
 def needs_a_copy_per_label(model: Model, target: Target) -> bool:
@@ -85,7 +120,8 @@ def join_label_models(template: Model, models: list[Model]) -> Model:
     joined = MultiOutputClassifier(clone(template))
     joined.estimators_ = models
     joined.classes_ = [model.classes_ for model in models]
+    learnt = next((m for m in models if constant_answer(m) is None), None)
     for name in ("n_features_in_", "feature_names_in_"):
-        if hasattr(models[0], name):
-            setattr(joined, name, getattr(models[0], name))
+        if hasattr(learnt, name):
+            setattr(joined, name, getattr(learnt, name))
     return joined

@@ -2,15 +2,15 @@
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.utils import get_tags
+from sklearn.utils import check_array, get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from .._types import Features, Model, Params
-from ..curve import Positions
+from ..curve import Floats, Positions
 from ..tasks import Scores, Target
-from ._fitting import needs_a_copy_per_label
+from ._fitting import labels_for, needs_a_copy_per_label
 from ._layers import Layers, is_search, overrides
-from ._scores import as_scores
+from ._scores import as_scores, label_probabilities
 
 
 def check_bagged(model: Model) -> None:
@@ -42,17 +42,39 @@ def fit_out_of_bag(
             "cv='oob' needs a model that takes several labels itself, such as a "
             f"forest, got {type(layers.inner).__name__}; use an integer cv."
         )
-    model = clone(model).set_params(**{f"{layers.prefix}oob_score": True})
-    model.fit(X, target.values(), **params)
+    # A forest cannot score its own bags if some label never varies.
+    sizes = (len(target.rarer_side(task)) for task in target.tasks)
+    scores_itself = not target.several_labels or all(sizes)
+    model = clone(model).set_params(**{f"{layers.prefix}oob_score": scores_itself})
+    model.fit(X, labels_for(model, target), **params)
     bagged = Layers.of(model).inner
     if getattr(bagged, "class_weight", None) is not None:
         _refuse_uneven_bags(bagged, target)
+    if not scores_itself:
+        positions, columns = _label_votes(bagged, Layers.of(model).transform(X), target)
+        return model, positions, as_scores(columns, "probability", model, target)
     proba = bagged.oob_decision_function_
     # A row that was in every bag is all zeros in a forest, and NaN in Bagging.
     positions = (proba.reshape(len(proba), -1).sum(axis=1) > 0).nonzero()[0]
     proba = proba[positions, 1] if proba.ndim == 3 else proba[positions]
     columns = target.probability_columns(proba)
     return model, positions, as_scores(columns, "probability", model, target)
+
+
+def _label_votes(
+    forest: Model, X: Features, target: Target
+) -> tuple[Positions, Floats]:
+    """Return the rows ever out of bag, and (labels, rows) of those trees' mean vote."""
+    X = check_array(X, accept_sparse="csr", dtype=np.float32, ensure_all_finite=False)
+    votes, n_trees = np.zeros((len(target.names), len(target))), np.zeros(len(target))
+    for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
+        left_out = np.bincount(drawn, minlength=len(target)) == 0
+        if left_out.any():
+            proba = tree.predict_proba(X[left_out])
+            votes[:, left_out] += label_probabilities(forest, proba)
+            n_trees += left_out
+    positions = n_trees.nonzero()[0]
+    return positions, votes[:, positions] / n_trees[positions]
 
 
 def _refuse_unknown_bags(layers: Layers) -> None:
@@ -92,6 +114,8 @@ def _refuse_uneven_bags(forest: Model, target: Target) -> None:
     for drawn in forest.estimators_samples_:
         left_out += np.bincount(drawn, minlength=len(target)) == 0
     for task in target.tasks:
+        if target.several_labels and not len(target.rarer_side(task)):
+            continue
         positive = target.positive(task)
         trees = left_out[~positive].mean(), left_out[positive].mean()
         if min(trees) < max(trees) / 2:

@@ -1,6 +1,8 @@
 """A fitted model -> the scores to rank by, unsaturated wherever the model allows."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,7 +14,9 @@ from .._types import Features, Model
 from ..curve import LOG_ODDS_LIMIT, Scale, looks_finite
 from ..gaussian import Quadratic, check_dense
 from ..tasks import DecisionRule, Scores, Target, against_the_rest, blank_target
+from ._data import length_of
 from ._layers import Layers, overrides
+from ._rare_labels import constant_answer
 
 # How far float32 arithmetic may push a probability out of [0, 1].
 _ROUNDING = 1e-4
@@ -80,13 +84,13 @@ def model_scores(
     layers = _scoring_layers(model)
     inner = layers.inner
     if target.several_labels and _has_a_model_per_label(inner):
-        X, label = layers.transform(X), target.columns()[0]
-        parts = [
-            _label_scores(each, X, label, scales[task : task + 1])
-            for task, each in enumerate(inner.estimators_)
-        ]
-        values = np.concatenate([part.values for part in parts])
-        return Scores(values, tuple(part.scales[0] for part in parts))
+        X, label = layers.transform(X), next(target.columns())
+        scales = scales or tuple(model_scales(model, target))
+        parts = (
+            _label_scores(each, X, label, scale)
+            for each, scale in zip(inner.estimators_, scales, strict=True)
+        )
+        return Scores(stack_rows(parts, len(scales)), scales)
     scale = scales[0] if scales else _scale(inner, target)
     if scale == "log_odds":
         values = _exact_log_odds(inner, layers.transform(X))
@@ -94,7 +98,10 @@ def model_scores(
         proba = model.predict_proba(X)
         if getattr(proba, "ndim", 2) == 1:
             _refuse_raw_scores(inner, "one number per row, not a column per class")
-        values = target.probability_columns(proba)
+        if target.several_labels and isinstance(proba, list):
+            values = label_probabilities(inner, proba)
+        else:
+            values = target.probability_columns(proba)
     else:
         # A tuner's own decision_function is shifted by its cut, so ask what it wraps.
         decision = np.asarray(inner.decision_function(layers.transform(X)))
@@ -103,20 +110,52 @@ def model_scores(
 
 
 def _label_scores(
-    model: Model, X: Features, label: Target, scales: tuple[Scale, ...]
-) -> Scores:
-    if len(getattr(model, "classes_", (0, 1))) < 2:  # It never saw the label vary.
-        return Scores(np.zeros((1, len(model.predict(X)))), ("probability",))
-    return model_scores(model, X, label, scales)
+    model: Model, X: Features, label: Target, scale: Scale
+) -> NDArray[Any]:
+    answer = constant_answer(model)
+    if answer is None:
+        return model_scores(model, X, label, (scale,)).values
+    shape = 1, length_of(X) or 0
+    if scale == "probability":  # The narrow type leaves the other labels' as it is.
+        return np.full(shape, answer, np.float32)
+    return np.full(shape, LOG_ODDS_LIMIT if answer else -LOG_ODDS_LIMIT)
+
+
+def stack_rows(parts: Iterator[NDArray[Any]], n_tasks: int) -> NDArray[Any]:
+    """Concatenate tasks' scores as they come, so that they are never held twice."""
+    first = next(parts)
+    if len(first) == n_tasks:
+        return first
+    stacked = np.empty((n_tasks, first.shape[1]), first.dtype)
+    for task, part in enumerate(chain([first], parts)):
+        stacked = stacked.astype(np.result_type(stacked, part), copy=False)
+        stacked[task] = part
+    return stacked
+
+
+def label_probabilities(model: Model, proba: list[Any]) -> NDArray[Any]:
+    """Pick (labels, rows) from the list that a model of several labels returns."""
+    values = np.array([np.asarray(label)[:, -1] for label in proba])
+    for task, label in enumerate(proba):
+        # A label that never varied in training has one column, for the side it was on.
+        if np.shape(label)[1] == 1:
+            values[task] = model.classes_[task][0]
+    return values
 
 
 def model_scales(model: Model, target: Target) -> list[Scale]:
     """Return the scales that `model_scores` would use, without scoring anything."""
     inner = _scoring_layers(model).inner
-    if target.several_labels and _has_a_model_per_label(inner):
-        label = target.columns()[0]
-        return [model_scales(each, label)[0] for each in inner.estimators_]
-    return [_scale(inner, target)] * len(target.names)
+    if not (target.several_labels and _has_a_model_per_label(inner)):
+        return [_scale(inner, target)] * len(target.names)
+    label = next(target.columns())
+    own = [
+        model_scales(each, label)[0] if constant_answer(each) is None else None
+        for each in inner.estimators_
+    ]
+    # A constant fits on any scale, so it takes that of the others.
+    usual = next(filter(None, own), None) or model_scales(inner.estimator, label)[0]
+    return [scale or usual for scale in own]
 
 
 def as_scores(

@@ -18,7 +18,7 @@ from ..curve import (
     positions_at,
     spread_positions,
 )
-from ..estimator import ThresholdTunedClassifier, curves_of, rule_of
+from ..estimator import ThresholdTunedClassifier, curves_of, rules_of
 from ..inference import Report
 from ..models import Layers
 from ..selection import Rule
@@ -87,12 +87,13 @@ def views_of(
             f"point must be an OperatingPoint, such as curve.at(0.5), got {point!r}."
         )
     tuner = Layers.of(source).inner
-    own_rule = None
+    own_rules, several_labels = None, False
     if isinstance(tuner, ThresholdTunedClassifier):
         curves, points = curves_of(tuner, "A picture"), per_task(tuner.operating_point_)
-        own_rule = rule_of(tuner)
+        own_rules, several_labels = rules_of(tuner), tuner.classes_.ndim == 2
     elif isinstance(source, Report):
         curves, points = per_task(source.roc_curve), per_task(source.operating_point)
+        several_labels = source.confusion_matrix.ndim == 3
     elif isinstance(source, RocCurve):
         curves, points = (source,), (point,)
     else:
@@ -102,15 +103,17 @@ def views_of(
         )
     prevalence = (point and point.prevalence) or curves[0].prevalence
     rule = Rule.check("corner_distance", *bounds, prevalence=prevalence)
-    if own_rule and not rule.constraints:
-        rule = own_rule
+    names = [curve.labels[1] for curve in curves]
+    rule.check_labels(names if several_labels else ())
+    rules = list(map(rule.for_label, names))
+    if own_rules and not (rule.constraints or rule.by_label):
+        rules = own_rules
     curves = tuple(at_prevalence(curve, prevalence) for curve in curves)
     views = [
         View(curve, own or point_at(curve, rule.choose(curve)), rule)
-        for curve, own in zip(curves, points, strict=True)
+        for curve, own, rule in zip(curves, points, rules, strict=True)
     ]
     if label is not None:
-        names = [view.curve.labels[1] for view in views]
         if label not in names:
             raise ValueError(f"label must be one of {names}, got {label!r}.")
         views = [views[names.index(label)]]

@@ -8,10 +8,11 @@ from ._criteria import Average, Criterion, as_score, check_average, stated_preva
 from ._doubts import ThresholdWarning, doubt_ranking
 from ._guarantee import refuse_groups
 from ._offsets import choose_offsets
-from ._rule import Rule, select_threshold
+from ._rule import Bounds, Rule, select_threshold
 
 __all__ = [
     "Average",
+    "Bounds",
     "Contest",
     "Cost",
     "Criterion",

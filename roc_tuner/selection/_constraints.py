@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
 
 from .._public import public
+from .._types import Label
 from ..curve import Column, Floats, Mask, Metric, RocCurve, get_metric
 from ._blocks import ROUNDING, Points, over_points
 
@@ -54,11 +56,15 @@ class Constraint:
         return f"{self.name} {'>=' if self.is_floor else '<='} {self.bound:.6g}"
 
 
+Constraints = tuple[Constraint, ...]
+
+
 def check_constraints(
     at_least: object, at_most: object, prevalence: float | None
-) -> tuple[Constraint, ...]:
-    """Turn the user's two dicts into constraints."""
-    constraints = []
+) -> tuple[Constraints, dict[Label, Constraints]]:
+    """Turn the user's two dicts into constraints: the general ones, and by label."""
+    general: Constraints = ()
+    by_label: dict[Label, Constraints] = {}
     for argument, bounds in (("at_least", at_least), ("at_most", at_most)):
         if bounds is None:
             continue
@@ -68,18 +74,26 @@ def check_constraints(
             )
         for name, bound in bounds.items():
             metric = get_metric(name).at_prevalence(prevalence)
-            if not (
-                isinstance(bound, Real)
-                and metric.lowest <= float(bound) <= metric.highest
-            ):
-                raise ValueError(
-                    f"{argument}[{name!r}] must be in the metric's range "
-                    f"[{metric.lowest:g}, {metric.highest:g}], got {bound!r}; "
-                    "for 90% pass 0.9."
-                )
-            is_floor = argument == "at_least"
-            constraints.append(Constraint(name, metric, float(bound), is_floor))
-    return tuple(constraints)
+            make = partial(Constraint, name, metric, is_floor=argument == "at_least")
+            where = f"{argument}[{name!r}]"
+            if not isinstance(bound, Mapping):
+                general += (make(_check_bound(bound, metric, where)),)
+                continue
+            for label, own in bound.items():
+                checked = _check_bound(own, metric, f"{where}[{label!r}]")
+                by_label[label] = (*by_label.get(label, ()), make(checked))
+    return general, by_label
+
+
+def _check_bound(bound: object, metric: Metric, where: str) -> float:
+    if not (
+        isinstance(bound, Real) and metric.lowest <= float(bound) <= metric.highest
+    ):
+        raise ValueError(
+            f"{where} must be in the metric's range [{metric.lowest:g}, "
+            f"{metric.highest:g}], got {bound!r}; for 90% pass 0.9."
+        )
+    return float(bound)
 
 
 def meets(
@@ -112,6 +126,9 @@ def refuse(
         if others and allowed.any():
             opening = f"With {' and '.join(map(str, others))}, the"
             values = values[allowed]
-        best = np.nanmax(values) if constraint.is_floor else np.nanmin(values)
+        best = (np.fmax if constraint.is_floor else np.fmin).reduce(values)
+        if np.isnan(best):
+            sentences.append(f"With rows of one class, {constraint.name} is undefined.")
+            continue
         sentences.append(f"{opening} best {constraint.name} is {best:.6g}.")
     raise InfeasibleConstraintError(" ".join(sentences))

@@ -1,11 +1,14 @@
 """A criterion with its constraints, and the one point of a curve that they pick."""
 
+import reprlib
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
 
+from .._types import Label
 from ..curve import (
     Column,
     Floats,
@@ -38,6 +41,9 @@ from ._guarantee import Guarantee
 from ._shortlist import shortlist
 from ._smoothing import smoothed_merit, unbeaten
 
+# For each metric a number, or a number for each of some labels.
+Bounds = Mapping[str, float | Mapping[Label, float]]
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -51,13 +57,15 @@ class Rule:
     prevalence: float | None
     # How several classes or labels make one criterion.
     average: Average
+    # Further bounds on single labels, which `for_label` puts into effect.
+    by_label: Mapping[Label, tuple[Constraint, ...]] = field(default_factory=dict)
 
     @classmethod
     def check(
         cls,
         criterion: Criterion,
-        at_least: Mapping[str, float] | None = None,
-        at_most: Mapping[str, float] | None = None,
+        at_least: Bounds | None = None,
+        at_most: Bounds | None = None,
         *,
         confidence_level: float | None = None,
         smooth: bool = False,
@@ -69,10 +77,11 @@ class Rule:
         metric = as_metric(criterion)
         prevalence = stated_prevalence([metric], prevalence) or default_prevalence
         metric = metric.at_prevalence(prevalence)
-        constraints = check_constraints(at_least, at_most, prevalence)
+        constraints, by_label = check_constraints(at_least, at_most, prevalence)
         guarantee = None
         if confidence_level is not None:
-            guarantee = Guarantee.check(constraints, confidence_level)
+            every = tuple(chain(constraints, *by_label.values()))
+            guarantee = Guarantee.check(every, confidence_level)
         if not isinstance(smooth, bool | np.bool_):
             raise ValueError(f"smooth must be True or False, got {smooth!r}.")
         return cls(
@@ -82,7 +91,38 @@ class Rule:
             bool(smooth),
             prevalence,
             check_average(average),
+            by_label,
         )
+
+    def check_labels(self, labels: Sequence[Label]) -> None:
+        """Refuse bounds on any other labels than these, the columns of ``y``."""
+        known = set(labels)
+        if not (unknown := [label for label in self.by_label if label not in known]):
+            return
+        if labels:
+            raise ValueError(
+                f"at_least or at_most names the labels {unknown}, which are not among "
+                f"y's columns {reprlib.repr(list(labels))}."
+            )
+        raise ValueError(
+            f"A bound by label, as on {unknown[0]!r}, needs a y with one column per "
+            "label. For two classes or one curve give a number, such as "
+            "at_least={'recall': 0.9}."
+        )
+
+    def for_label(self, label: Label) -> "Rule":
+        """Return the rule for one label: the general bounds, and its own."""
+        if not self.by_label:
+            return self
+        constraints = self.constraints + self.by_label.get(label, ())
+        guarantee = None
+        if self.guarantee and constraints:
+            guarantee = Guarantee.check(constraints, self.guarantee.confidence_level)
+        return replace(self, constraints=constraints, guarantee=guarantee, by_label={})
+
+    def with_bounds(self, constraints: tuple[Constraint, ...]) -> "Rule":
+        """Return the same criterion under just these bounds, with no guarantee."""
+        return replace(self, constraints=constraints, guarantee=None, by_label={})
 
     def for_curve(self, curve: RocCurve) -> "Rule":
         """Line the criterion up with a bare curve's two classes."""
@@ -99,6 +139,7 @@ class Rule:
 
     def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
         """Return what a point of this curve must meet to be chosen."""
+        self.check_labels(())
         return self.guarantee.margins(curve) if self.guarantee else self.constraints
 
     def allows(self, curve: RocCurve) -> Mask | None:
@@ -138,14 +179,43 @@ class Rule:
         try:
             return self.choose(curve, row_costs)
         except InfeasibleConstraintError:
-            misses = sum(bound.shortfall(curve) for bound in self.constraints)
-            return int(np.nan_to_num(misses, nan=np.inf).argmin())
+            return self.nearest_miss(curve)
+
+    def nearest_miss(self, curve: RocCurve) -> int:
+        """Return the position of the point that misses the bounds by the least."""
+        misses = sum(bound.shortfall(curve) for bound in self.constraints)
+        return int(np.nan_to_num(misses, nan=np.inf).argmin())
+
+    def may_abstain(self, curve: RocCurve) -> bool:
+        """Say whether calling no row positive misses nothing but a precision floor."""
+        bounds = self.constraints
+        others = tuple(
+            b for b in bounds if not (b.is_floor and b.metric.name == "precision")
+        )
+        first = np.array([0])
+        return others != bounds and bool(meets(curve.tp, curve.fp, others, first)[0])
+
+    def nearest_allowed(self, curve: RocCurve, index: int) -> int:
+        """Move from a point no further than the bounds demand."""
+        allowed = self.allows(curve)
+        if allowed is None:
+            return index
+        if not allowed.any():
+            refuse(curve, self.bounds(curve), self._why_stricter())
+        positions = allowed.nonzero()[0]
+        return int(positions[np.abs(positions - index).argmin()])
 
     def doubts(
         self, curve: RocCurve, index: int, row_costs: Mapping[str, Floats] | None = None
     ) -> list[str]:
         """List the reasons to distrust the choice of a point."""
-        doubts = doubt_ranking(curve.auc) + doubt_point(curve, index)
+        return doubt_ranking(curve.auc) + self.point_doubts(curve, index, row_costs)
+
+    def point_doubts(
+        self, curve: RocCurve, index: int, row_costs: Mapping[str, Floats] | None
+    ) -> list[str]:
+        """List those that lie with the rule, in the same words for every curve."""
+        doubts = doubt_point(curve, index)
         metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
         columns = self._columns(curve, row_costs)
         # Three points clear nearly every criterion.

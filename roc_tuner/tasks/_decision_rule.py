@@ -33,7 +33,8 @@ class DecisionRule(ReadOnlyArrays):
     scale : {"log_odds", "probability", "decision_function"}
         For several classes or labels, a tuple with one for each.
     cuts : ndarray
-        The exact cuts on that scale: one, or one per class or label.
+        The exact cuts on that scale: one, or one per class or label. It is infinite
+        for a label that is never predicted.
     labels : tuple or None
         For several labels, their names.
     costs : ndarray or None
@@ -88,6 +89,8 @@ class DecisionRule(ReadOnlyArrays):
             )
         if np.isnan(values).any():
             raise ValueError("scores contains NaN, which no cut can decide.")
+        if np.isinf(values).any():  # No score may reach an infinite cut.
+            values = np.nan_to_num(values.astype(np.float64))
         return Scores(values.reshape(-1, n_cuts).T, per_task(self.scale))
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
+from scipy.sparse import csc_array, issparse
 from sklearn.exceptions import DataConversionWarning
 
 from .._types import Label, Labels
@@ -24,13 +24,15 @@ def check_target(y: Labels, pos_label: Label, classes: Labels = None) -> Target:
     """Read ``y``; against a fitted model's ``classes`` if given, else on its own."""
     if y is None:
         raise ValueError("This requires y to be passed, but the target y is None.")
-    values = y.toarray() if issparse(y) else np.asarray(y)
+    values = y if issparse(y) else np.asarray(y)
     if values.ndim == 2 and values.shape[1] > 1:
         _refuse_pos_label(pos_label, "several labels")
         names = getattr(
             y, "column_names", getattr(y, "columns", range(values.shape[1]))
         )
         return _multilabel_target(values, tuple(names))
+    if issparse(y):
+        values = y.toarray()
     if values.ndim == 2:
         warnings.warn(
             "A column-vector y was passed when a 1d array was expected.",
@@ -103,8 +105,15 @@ def _recode(found: NDArray[Any], codes: Codes, classes: Labels) -> Codes:
     return np.array([known.index(label) for label in found.tolist()])[codes]
 
 
-def _multilabel_target(values: NDArray[Any], names: tuple[Label, ...]) -> Target:
-    found, codes = encode_labels(values.ravel(), "y")
+def _multilabel_target(values: Labels, names: tuple[Label, ...]) -> Target:
+    if issparse(values):
+        values = csc_array(values, copy=True)
+        values.sum_duplicates()
+        values.eliminate_zeros()
+        entries = np.append(values.data, np.zeros(1, values.dtype))
+    else:
+        entries = values.ravel()
+    found, codes = encode_labels(entries, "y")
     if not set(found.tolist()) <= {0, 1}:
         raise ValueError(
             "A y with several columns must be an indicator matrix of 0 and 1, one "
@@ -112,7 +121,11 @@ def _multilabel_target(values: NDArray[Any], names: tuple[Label, ...]) -> Target
         )
     if len(set(names)) < len(names):
         raise ValueError(f"y has repeated column names: {list(names)}.")
-    indicator = found.astype(np.uint8)[codes].reshape(values.shape)
+    indicator = (
+        values.astype(np.uint8)
+        if issparse(values)
+        else found.astype(np.uint8)[codes].reshape(values.shape)
+    )
     return Multilabel(np.array([0, 1], found.dtype), indicator, names)
 
 

@@ -1,6 +1,6 @@
 """``y`` as one or more yes-or-no tasks: the positive class, each class, each label."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold
 
-from .._types import CV, Label
+from .._types import CV, Label, Labels
 from ..curve import Floats, Mask, Metric, Positions, Scale
 from ..selection import Rule
 
@@ -30,8 +30,9 @@ class Target:
 
     # Sorted. For several labels, 0 and 1 in the type that ``y`` had.
     classes: NDArray[Any]
-    # Each row's index in ``classes``; for several labels, one column per label.
-    codes: Codes
+    # Each row's index in ``classes``; for several labels, one column per label,
+    # which is a sparse CSC array if ``y`` was sparse.
+    codes: Any
     # What each task calls positive: a class, or a label's column name or number.
     names: tuple[Label, ...]
     pos_index: int = 1
@@ -45,7 +46,7 @@ class Target:
     group_splitter: ClassVar[CV] = StratifiedGroupKFold
 
     def __len__(self) -> int:
-        return len(self.codes)
+        return self.codes.shape[0]
 
     @property
     def tasks(self) -> range:
@@ -66,13 +67,19 @@ class Target:
         """Select rows; None stands for all."""
         return self if positions is None else replace(self, codes=self.codes[positions])
 
-    def values(self) -> NDArray[Any]:
+    def values(self) -> Labels:
         """Return the labels as a model is given them."""
         return self.classes.take(self.codes)
 
-    def columns(self) -> Sequence["Target"]:
-        """Split into what models of one output can learn."""
-        return [self]
+    def columns(self) -> Iterator["Target"]:
+        """Split into what models of one output can learn, one at a time."""
+        yield self
+
+    def rarer_side(self, task: int) -> Positions:
+        """List one task's positive rows, or its negative ones if those are fewer."""
+        positive = self.positive(task)
+        mostly = 2 * np.count_nonzero(positive) > len(positive)
+        return (~positive if mostly else positive).nonzero()[0]
 
     def positive(self, task: int) -> Mask:
         """Mark the rows that are positive in one task."""
@@ -89,6 +96,14 @@ class Target:
     def listed(self, tasks: Sequence[int]) -> str:
         """Name some tasks in a message."""
         return ", ".join(repr(self.names[task]) for task in tasks)
+
+    def describe_infeasible(self, reasons: dict[int, str]) -> str:
+        """Name every task whose bounds cannot be met, and say why for the first few."""
+        shown = [self.prefix(task) + why for task, why in list(reasons.items())[:3]]
+        if len(reasons) > 1:
+            listed = self.listed(list(reasons))
+            shown.insert(0, f"The bounds cannot be met for the labels {listed}.")
+        return " ".join(shown)
 
     def show(self, values: PerTask, collect: Callable[[Any], Any] = tuple) -> Any:
         """Present one value per task to the user."""
@@ -137,6 +152,7 @@ class Target:
 
     def check_rule(self, rule: Rule) -> None:
         """Refuse a rule that has no meaning for this kind of target."""
+        rule.check_labels(self.names if self.several_labels else ())
         self.fit_metric(rule.metric)
 
     def fit_metric(self, metric: Metric) -> Metric:

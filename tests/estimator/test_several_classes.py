@@ -235,14 +235,8 @@ def test_a_class_that_cannot_be_tuned_is_named(classes):
 
 def test_a_label_that_cannot_be_tuned_is_named(labels):
     X, Y = labels[0], pd.DataFrame(labels[1], columns=NAMES)
-    rows = np.arange(300)
-    for column, message in [
-        (rows < 0, "no row with label 'emu'"),
-        (rows < 9, "Fold 0 has no training rows with label 'emu'"),
-        (rows % 3, "indicator matrix of 0 and 1"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            ThresholdTunedClassifier().fit(X, Y.assign(emu=column * 1))
+    with pytest.raises(ValueError, match="indicator matrix of 0 and 1"):
+        ThresholdTunedClassifier().fit(X, Y.assign(emu=np.arange(300) % 3))
     with pytest.raises(ValueError, match="For label 'cat': No threshold"):
         ThresholdTunedClassifier(at_least={"f1": 1}).fit(X, Y)
     frozen = FrozenEstimator(ThresholdTunedClassifier().fit(X, Y))
