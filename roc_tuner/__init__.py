@@ -1,6 +1,6 @@
 """Exact, fast decision thresholds from cross-validated ROC curves."""
 
-from .curve import OperatingPoint, RocCurve, roc_auc
+from .curve import Cost, OperatingPoint, RocCurve, roc_auc
 from .estimator import Scorer, ThresholdTunedClassifier, scorer
 from .evaluation import Comparison, compare_models, evaluate
 from .inference import (
@@ -15,7 +15,6 @@ from .inference import (
     roc_band,
 )
 from .selection import (
-    Cost,
     InfeasibleConstraintError,
     ThresholdWarning,
     select_threshold,

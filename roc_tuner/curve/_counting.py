@@ -63,11 +63,14 @@ def running_total(amounts: NDArray[Any], dtype: type) -> NDArray[Any]:
 
 
 def cumulative_costs(rows: ScoredRows, costs: dict[str, Floats]) -> dict[str, Floats]:
-    """Sum each error's per-row cost over its class's rows at or above each cut."""
-    if not costs:
-        return {}
-    stakes = np.where(rows.positive, costs.get("fn", 0.0), costs.get("fp", 0.0))
-    if rows.weights is not None:
-        stakes *= rows.weights
-    _, positives, negatives = count_rows(rows._replace(weights=stakes))
-    return {cell: positives if cell == "fn" else negatives for cell in costs}
+    """Sum each cell's per-row cost over its class's rows at or above each cut."""
+    sums = {}
+    for of_positives, of_negatives in (("fn", "fp"), ("tp", "tn")):
+        if of_positives in costs or of_negatives in costs:
+            prices = costs.get(of_positives, 0.0), costs.get(of_negatives, 0.0)
+            amounts = np.where(rows.positive, *prices)
+            if rows.weights is not None:
+                amounts *= rows.weights
+            columns = count_rows(rows._replace(weights=amounts))
+            _, sums[of_positives], sums[of_negatives] = columns
+    return {cell: sums[cell] for cell in costs}

@@ -77,10 +77,12 @@ def check_numbers(values: ArrayLike, name: str, n_rows: int | None) -> NDArray[A
     return floats
 
 
-def check_amounts(values: ArrayLike, name: str, n_rows: int) -> Floats:
-    """Return weights or costs: float64, none negative, with a finite sum."""
+def check_amounts(
+    values: ArrayLike, name: str, n_rows: int, *, signed: bool = False
+) -> Floats:
+    """Return weights or costs: float64 with a finite sum, and by default no minus."""
     amounts = check_numbers(values, name, n_rows).astype(np.float64, copy=False)
-    if amounts.min() < 0:
+    if not signed and amounts.min() < 0:
         row = int(amounts.argmin())
         raise ValueError(
             f"{name} must not be negative, got {amounts[row]} in row {row}."

@@ -92,6 +92,15 @@ class Metric:
         """Fix the sorted classes, which a cost matrix is laid out by."""
         return self
 
+    def stakes(
+        self, costs: Mapping[str, Counts], positives: Counts = 1, negatives: Counts = 1
+    ) -> tuple[Counts, Counts]:
+        """Return what flagging saves on positive rows, and what it costs on negative.
+
+        Only a cost has stakes. ``costs`` holds those rows' sums for `row_costs`.
+        """
+        raise NotImplementedError
+
     def for_sizes(self, n_positive: Counts, n_negative: Counts) -> "Metric":
         """Fix the classes' sizes, which summed per-row costs no longer add up to."""
         return self

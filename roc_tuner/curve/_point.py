@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from .._public import public
 from .._tables import Table, format_count, html_block
-from ._metrics import CELLS, METRICS, get_metric
+from ._cost import Cost, metric_of_counts
+from ._metrics import CELLS, METRICS
 
 
 @public
@@ -63,9 +64,9 @@ class OperatingPoint:
         """The counts as ``[[tn, fp], [fn, tp]]``."""
         return np.array([[self.tn, self.fp], [self.fn, self.tp]])
 
-    def metric(self, name: str) -> float:
-        """Return the named metric at this point."""
-        metric = get_metric(name).at_prevalence(self.prevalence)
+    def metric(self, name: str | Cost) -> float:
+        """Return the named metric, or the cost per row, at this point."""
+        metric = metric_of_counts(name, self.prevalence)
         return float(metric.of_counts(self.tp, self.fp, self.tn, self.fn))
 
     def to_dict(self) -> dict[str, Any]:

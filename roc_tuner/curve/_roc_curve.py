@@ -13,10 +13,11 @@ from scipy.special import expit, logit
 from .._public import ReadOnlyArrays, public, read_only
 from .._tables import format_count
 from ._auc import area_under
+from ._cost import Cost, metric_of_counts
 from ._counting import count_rows, count_sorted, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
 from ._inputs import Floats, Weighting, joint_weighting, weighting_of
-from ._metrics import CELLS, METRICS, get_metric
+from ._metrics import CELLS, METRICS, Metric
 from ._point import OperatingPoint, describe_prevalence
 from ._positions import positions_at
 from ._rows import ScoredRows, check_rows
@@ -186,9 +187,9 @@ class RocCurve(ReadOnlyArrays):
         chance = limit**2 / 2
         return (1 + (area - chance) / (limit - chance)) / 2 if standardize else area
 
-    def metric(self, name: str) -> Floats:
-        """Return the named metric at every threshold."""
-        metric = get_metric(name).at_prevalence(self.prevalence)
+    def metric(self, name: str | Cost) -> Floats:
+        """Return the named metric, or the cost per row, at every threshold."""
+        metric = for_curve(metric_of_counts(name, self.prevalence), self)
         return metric.of_counts(self.tp, self.fp, self.tn, self.fn)
 
     def at(
@@ -321,6 +322,14 @@ def at_prevalence(curve: RocCurve, prevalence: float | None) -> RocCurve:
     if prevalence == curve.prevalence:
         return curve
     return replace(curve, prevalence=prevalence)
+
+
+def for_curve(metric: Metric, curve: RocCurve) -> Metric:
+    """Line a metric up with a bare curve's two classes."""
+    negative, positive = curve.labels
+    ascending = str(negative) == f"not {positive}" or negative < positive
+    classes = [negative, positive] if ascending else [positive, negative]
+    return metric.for_classes(classes, int(ascending))
 
 
 def point_at(curve: RocCurve, index: int, cut: float | None = None) -> OperatingPoint:

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._public import per_task, public, read_only
 from .._types import CV, Features, Label, Labels, Model, Params
 from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
-from ..curve import Floats, RocCurve, at_prevalence, cut_of
+from ..curve import Floats, Metric, RocCurve, at_prevalence, cut_of
 from ..inference import Report
 from ..models import default_model, make_router, route, tuned_scores
 from ..selection import Average, Bounds, Criterion, Rule
@@ -282,10 +282,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         tuning = replace(
             self._tuning, rule_params=tuned._rule_params(), prevalence=rule.prevalence
         )
-        if any(tuning.row_costs.get(c) != s for c, s in rule.metric.row_costs.items()):
-            raise ValueError(
-                "A new per-row cost needs the rows again; fit with that criterion."
-            )
+        tuning.check_row_costs(rule.metric)
         if rule.guarantee is not None and not tuning.can_guarantee:
             raise ValueError(
                 "A new guarantee needs independent rows that this very model has "
@@ -452,6 +449,20 @@ def curves_of(tuner: ThresholdTunedClassifier, purpose: str) -> tuple[RocCurve, 
             f"{purpose} needs the curve, which compact() dropped; use the original."
         )
     return per_task(tuner.roc_curve_)
+
+
+def summed_costs_of(
+    tuner: ThresholdTunedClassifier, metric: Metric, task: int
+) -> dict[str, Floats]:
+    """Return a metric's per-row costs, as the fit summed them at each cut."""
+    tuning = tuner._tuning
+    tuning.check_row_costs(metric)
+    if not metric.row_costs:
+        return {}
+    sums = (
+        tuning.count(task)[1] if tuning.counts_on_demand else tuning.summed_costs[task]
+    )
+    return {cell: sums[cell] for cell in metric.row_costs}
 
 
 def rules_of(tuner: ThresholdTunedClassifier) -> list[Rule]:

@@ -6,7 +6,7 @@ from typing import Any
 from .._public import per_task
 from .._types import Params
 from ..crossval import OutOfFold
-from ..curve import Floats, RocCurve, at_prevalence, cut_of
+from ..curve import Floats, Metric, RocCurve, at_prevalence, cut_of
 from ..models import model_scales
 from ..tasks import Scores, blank_target, check_target, make_decision_rule
 
@@ -39,6 +39,13 @@ class Tuning:
     def counts_on_demand(self) -> bool:
         """Whether the curves are left to be counted, being thrice the rows' size."""
         return self.out_of_fold is not None and self.out_of_fold.target.several_labels
+
+    def check_row_costs(self, metric: Metric) -> None:
+        """Refuse a cost per row that the fit did not read."""
+        if any(self.row_costs.get(c) != s for c, s in metric.row_costs.items()):
+            raise ValueError(
+                "A new per-row cost needs the rows again; fit with that criterion."
+            )
 
     def count(self, task: int) -> tuple[RocCurve, dict[str, Floats]]:
         """Count one task's curve and costs from the rows."""

@@ -61,11 +61,13 @@ def take_params(params: Params, positions: Positions, n_rows: int) -> Params:
 def read_row_costs(
     sources: Mapping[str, Any], X: Features, n_rows: int
 ) -> dict[str, Floats]:
-    """Return each row's cost, for the errors ("fp", "fn") that are priced per row."""
+    """Return each row's cost, for the cells that are priced per row."""
     costs = {}
     for cell, source in sources.items():
         values = source(X) if callable(source) else _column(X, source)
-        costs[cell] = check_amounts(values, f"Cost's {cell}", n_rows)
+        costs[cell] = check_amounts(
+            values, f"Cost's {cell}", n_rows, signed=cell in ("tp", "tn")
+        )
     return costs
 
 

@@ -1,6 +1,7 @@
 """Metrics against the threshold."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .._types import Label
-from ..curve import OperatingPoint, get_metric
-from ..selection import four_counts
+from ..curve import Cost, OperatingPoint, positions_at
 from ._score_axis import ScoreAxis
 from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
 from ._views import Source, View, views_of, with_curves
@@ -18,7 +18,7 @@ from ._views import Source, View, views_of, with_curves
 
 def metrics(
     source: Source,
-    metrics: str | Sequence[str] | None = None,
+    metrics: str | Cost | Sequence[str | Cost] | None = None,
     *,
     ax: Axes | None = None,
     at_least: Mapping[str, float] | None = None,
@@ -31,7 +31,7 @@ def metrics(
     Parameters
     ----------
     source : fitted classifier, Report or RocCurve
-    metrics : str or sequence of str, optional
+    metrics : str, Cost or a sequence of them, optional
         By default recall, specificity, precision and f1; f1 alone for several classes.
     ax : Axes, optional
     at_least, at_most : dict, optional
@@ -53,9 +53,9 @@ def metrics(
     several = len(views) > 1
     if metrics is None:
         metrics = ["f1"] if several else ["recall", "specificity", "precision", "f1"]
-    names = [metrics] if isinstance(metrics, str) else list(metrics)
+    names = [metrics] if isinstance(metrics, str | Cost) else list(metrics)
     prevalence = views[0].curve.prevalence
-    formulas = [get_metric(name).at_prevalence(prevalence).of_counts for name in names]
+    texts = _names(names)
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax)
     handles: list[Artist] = []
@@ -66,16 +66,15 @@ def metrics(
         # A point holds from its own cut down to the next, and the first one above all.
         x = np.append(axis.place(curve, curve.cuts[positions]), axis.low)
         positions = np.append(positions, positions[-1])
-        counts = four_counts(curve.tp, curve.fp, positions)
-        for column, (name, formula) in enumerate(zip(names, formulas, strict=True)):
+        for column, (name, shown) in enumerate(zip(names, texts, strict=True)):
             style = series_style(row if several else column)
             if several and len(names) > 1:
                 style["linestyle"] = DASHES[column % len(DASHES)]
-            text = f"{curve.labels[1]}: {name}" if several else name
+            text = f"{curve.labels[1]}: {shown}" if several else shown
             line = {"drawstyle": "steps-post", "label": text, "gid": "metric", **style}
-            handles += ax.plot(x, formula(*counts), **line)
+            handles += ax.plot(x, view.values(name, positions), **line)
             if view.cut is not None:
-                at = axis.place(curve, view.cut), view.point.metric(name)
+                at = axis.place(curve, view.cut), _at_point(view, name)
                 ax.plot(*at, "o", color=style["color"], gid="chosen", zorder=3)
         if allowed is not None:
             colour = series_style(row)["color"] if several else GREY
@@ -89,9 +88,24 @@ def metrics(
         handles.append(draw_cut(ax, axis, views[0]))
     axis.draw(ax, "threshold on the ")
     assumed = f" at prevalence {prevalence:.3g}" if prevalence else ""
-    ax.set_ylabel((names[0] if len(names) == 1 else "value") + assumed)
+    ax.set_ylabel((texts[0] if len(names) == 1 else "value") + assumed)
     legend_above(ax, handles)
     return ax
+
+
+def _names(metrics: Sequence[str | Cost]) -> list[str]:
+    """Name the lines; several costs are numbered."""
+    numbers = count(1) if sum(isinstance(m, Cost) for m in metrics) > 1 else repeat("")
+    return [
+        f"cost per row {next(numbers)}".strip() if isinstance(m, Cost) else m
+        for m in metrics
+    ]
+
+
+def _at_point(view: View, name: str | Cost) -> float:
+    if isinstance(name, Cost):
+        return view.values(name, positions_at(view.curve.cuts, [view.cut]))[0]
+    return view.point.metric(name)
 
 
 def draw_cut(ax: Axes, axis: ScoreAxis, view: View) -> Artist:

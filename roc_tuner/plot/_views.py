@@ -9,19 +9,25 @@ import numpy as np
 from .._public import per_task
 from .._types import Label
 from ..curve import (
+    CELLS,
+    Cost,
+    Floats,
     OperatingPoint,
     Positions,
     RocCurve,
     at_prevalence,
+    cost_metric,
     cut_of,
+    for_curve,
+    metric_of_counts,
     point_at,
     positions_at,
     spread_positions,
 )
-from ..estimator import ThresholdTunedClassifier, curves_of, rules_of
+from ..estimator import ThresholdTunedClassifier, curves_of, rules_of, summed_costs_of
 from ..inference import Report
 from ..models import Layers
-from ..selection import Rule
+from ..selection import Rule, four_counts
 
 # Between kept points, neither rate moves by more than a fraction of a pixel.
 _MOST_POINTS = 8000
@@ -36,6 +42,9 @@ class View:
     curve: RocCurve
     point: OperatingPoint
     rule: Rule
+    # The classifier that the curve is from, which may have summed costs per row.
+    tuner: ThresholdTunedClassifier | None = None
+    task: int = 0
 
     @property
     def cut(self) -> float | None:
@@ -48,7 +57,7 @@ class View:
         curve = self.curve
         if curve.scale == "score":
             return bool(curve.cuts[-1] >= 0 and curve.cuts[1] <= 1)
-        return curve.scale != "decision_function"
+        return curve.scale in ("probability", "log_odds")
 
     def thinned(self, *also: Any) -> Positions:
         """Return enough positions to draw the curve, with the chosen point's."""
@@ -58,6 +67,24 @@ class View:
         chosen = [] if self.cut is None else [positions_at(curve.cuts, [self.cut])]
         spread = spread_positions(curve.tp, curve.fp, _MOST_POINTS)
         return np.unique(np.concatenate([spread, *chosen, *also]))
+
+    def values(self, name: str | Cost, positions: Any) -> Floats:
+        """Return a metric at some positions."""
+        curve, summed = self.curve, {}
+        if isinstance(name, Cost) and self.tuner is not None:
+            metric = cost_metric(name)
+            metric = metric.at_prevalence(metric.prevalence or curve.prevalence)
+            summed = summed_costs_of(self.tuner, metric, self.task)
+        else:
+            metric = metric_of_counts(name, curve.prevalence)
+        counts = dict(
+            zip(CELLS, four_counts(curve.tp, curve.fp, positions), strict=True)
+        )
+        for cell, sums in summed.items():
+            flagged = sums[positions]
+            counts[cell] = flagged if cell in ("tp", "fp") else sums[-1] - flagged
+        metric = for_curve(metric, curve).for_sizes(curve.n_positive, curve.n_negative)
+        return metric.of_counts(*counts.values())
 
     def rates(self, positions: Any) -> tuple[Any, Any]:
         """Return FPR and TPR at some positions, without computing the whole columns."""
@@ -86,9 +113,10 @@ def views_of(
         raise TypeError(
             f"point must be an OperatingPoint, such as curve.at(0.5), got {point!r}."
         )
-    tuner = Layers.of(source).inner
+    inner = Layers.of(source).inner
+    tuner = inner if isinstance(inner, ThresholdTunedClassifier) else None
     own_rules, several_labels = None, False
-    if isinstance(tuner, ThresholdTunedClassifier):
+    if tuner is not None:
         curves, points = curves_of(tuner, "A picture"), per_task(tuner.operating_point_)
         own_rules, several_labels = rules_of(tuner), tuner.classes_.ndim == 2
     elif isinstance(source, Report):
@@ -110,8 +138,10 @@ def views_of(
         rules = own_rules
     curves = tuple(at_prevalence(curve, prevalence) for curve in curves)
     views = [
-        View(curve, own or point_at(curve, rule.choose(curve)), rule)
-        for curve, own, rule in zip(curves, points, rules, strict=True)
+        View(curve, own or point_at(curve, rule.choose(curve)), rule, tuner, task)
+        for task, (curve, own, rule) in enumerate(
+            zip(curves, points, rules, strict=True)
+        )
     ]
     if label is not None:
         if label not in names:

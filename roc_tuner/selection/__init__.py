@@ -3,7 +3,6 @@
 from ._blocks import four_counts
 from ._constraints import InfeasibleConstraintError
 from ._contest import Contest
-from ._cost import Cost
 from ._criteria import Average, Criterion, as_score, check_average, stated_prevalence
 from ._doubts import ThresholdWarning, doubt_ranking
 from ._guarantee import refuse_groups
@@ -14,7 +13,6 @@ __all__ = [
     "Average",
     "Bounds",
     "Contest",
-    "Cost",
     "Criterion",
     "InfeasibleConstraintError",
     "Rule",

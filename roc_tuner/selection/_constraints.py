@@ -10,7 +10,7 @@ import numpy as np
 
 from .._public import public
 from .._types import Label
-from ..curve import Column, Floats, Mask, Metric, RocCurve, get_metric
+from ..curve import Column, Floats, Mask, Metric, RocCurve, metric_of_counts
 from ._blocks import ROUNDING, Points, over_points
 
 
@@ -73,8 +73,10 @@ def check_constraints(
                 f"{argument} must be a dict such as {{'recall': 0.9}}, got {bounds!r}."
             )
         for name, bound in bounds.items():
-            metric = get_metric(name).at_prevalence(prevalence)
-            make = partial(Constraint, name, metric, is_floor=argument == "at_least")
+            metric = metric_of_counts(name, prevalence)
+            make = partial(
+                Constraint, str(name), metric, is_floor=argument == "at_least"
+            )
             where = f"{argument}[{name!r}]"
             if not isinstance(bound, Mapping):
                 general += (make(_check_bound(bound, metric, where)),)

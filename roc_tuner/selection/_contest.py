@@ -60,32 +60,31 @@ class Contest:
 
     def merits(self, tp: Column, fp: Column, columns: Any = slice(None)) -> Floats:
         """Return the criterion in some columns, the last axis; greater is better."""
-        if self.metric.matrix is not None:
+        metric = self.metric
+        if metric.matrix is not None:
             return -fp
-        positives, negatives, *sizes = self._totals[:, columns]
+        if metric.row_costs:
+            return tp - fp
+        positives, negatives = self._totals[:, columns]
         # Sums of weights can pass their total by a rounding error.
         tn, fn = np.maximum(negatives - fp, 0), np.maximum(positives - tp, 0)
         counts = np.maximum(tp, 0), np.maximum(fp, 0), tn, fn
-        metric = self.metric.for_sizes(*sizes)
         if metric.monotone:
             values = metric.of_counts(*counts)
         else:  # A user's function is promised vectors.
             values = metric.of_counts(*(c.ravel() for c in counts)).reshape(tp.shape)
-        return metric.sign * np.where(np.isnan(values) | (sizes[0] == 0), 0.0, values)
+        return metric.sign * np.where(np.isnan(values) | (positives == 0), 0.0, values)
 
     @cached_property
     def _stakes(self) -> Floats:
         """What each row counts as a positive, and as a negative."""
-        return np.array([self.weights * self.costs.get(c, 1.0) for c in ("fn", "fp")])
+        stakes = self.metric.stakes(self.costs) if self.metric.row_costs else (1, 1)
+        return np.array([self.weights * stake for stake in stakes])
 
     @cached_property
     def _totals(self) -> Floats:
-        """Each column's positives and negatives: as priced, and then by weight."""
-        totals = []
-        for as_positive, as_negative in (self._stakes, (self.weights,) * 2):
-            own, others = (
-                np.bincount(self.truth, each, len(self.claims))
-                for each in (as_positive, as_negative)
-            )
-            totals += [own, others.sum() - others]
-        return np.array([np.bincount(self.column_of, each) for each in totals])
+        """Each column's weight of positives and of negatives."""
+        own = np.bincount(self.truth, self.weights, len(self.claims))
+        return np.array(
+            [np.bincount(self.column_of, x) for x in (own, own.sum() - own)]
+        )

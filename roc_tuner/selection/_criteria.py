@@ -1,7 +1,7 @@
 """Names, costs and users' functions -> one `Metric`, and its merit along a curve."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal, get_args
@@ -11,15 +11,19 @@ import numpy as np
 from ..curve import (
     RANKING_METRICS,
     Column,
+    Cost,
     Counts,
     Floats,
     Formula,
     Metric,
+    RocCurve,
     check_prevalence,
+    cost_metric,
     get_metric,
+    refuse_row_costs,
+    running_total,
 )
 from ._blocks import Points, four_counts, over_points
-from ._cost import Cost, cost_metric
 
 Criterion = str | Cost | Formula
 Average = Literal["macro", "micro"]
@@ -69,6 +73,29 @@ def stated_prevalence(metrics: Iterable[Metric], prevalence: object) -> float | 
             )
         stated = stated or own
     return stated
+
+
+def criterion_columns(
+    metric: Metric, curve: RocCurve, row_costs: Mapping[str, Floats] | None
+) -> tuple[Metric, Column, Column]:
+    """Return a metric with the two rising columns that it reads as TP and FP.
+
+    Under a cost per row they are what flagging has gained and lost so far, and the
+    metric is the cost up to a constant.
+    """
+    if not metric.row_costs:
+        return metric, curve.tp, curve.fp
+    if row_costs is None:
+        refuse_row_costs()
+    saved, spent = map(np.diff, metric.stakes(row_costs, curve.tp, curve.fp))
+    if metric.prevalence:
+        saved = saved * (metric.prevalence / curve.n_positive)
+        spent = spent * ((1 - metric.prevalence) / curve.n_negative)
+    gains, losses = (
+        running_total(np.maximum(a, 0) + np.maximum(-b, 0), np.float64)
+        for a, b in ((saved, spent), (spent, saved))
+    )
+    return cost_metric(Cost()).for_sizes(1, 1), gains, losses
 
 
 def merit(

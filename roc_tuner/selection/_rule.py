@@ -18,6 +18,7 @@ from ..curve import (
     RocCurve,
     at_prevalence,
     check_curve,
+    for_curve,
     point_at,
 )
 from ._blocks import rounding_of
@@ -33,6 +34,7 @@ from ._criteria import (
     Criterion,
     as_metric,
     check_average,
+    criterion_columns,
     merit,
     stated_prevalence,
 )
@@ -126,10 +128,7 @@ class Rule:
 
     def for_curve(self, curve: RocCurve) -> "Rule":
         """Line the criterion up with a bare curve's two classes."""
-        negative, positive = curve.labels
-        ascending = str(negative) == f"not {positive}" or negative < positive
-        classes = [negative, positive] if ascending else [positive, negative]
-        return replace(self, metric=self.metric.for_classes(classes, int(ascending)))
+        return replace(self, metric=for_curve(self.metric, curve))
 
     @property
     def symmetric(self) -> bool:
@@ -152,11 +151,10 @@ class Rule:
     ) -> int:
         """Return the position of the best point.
 
-        For each error ("fp", "fn") that is priced per row, ``row_costs`` holds, at each
-        cut, the summed cost of the rows of that error's class that are called positive.
+        For each cell that is priced per row, ``row_costs`` holds, at each cut, the
+        summed price of the rows of that cell's class that are called positive.
         """
-        metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
-        tp, fp = self._columns(curve, row_costs)
+        metric, tp, fp = criterion_columns(self.metric, curve, row_costs)
         bounds = self.bounds(curve)
         points = (
             np.arange(len(tp))
@@ -216,31 +214,14 @@ class Rule:
     ) -> list[str]:
         """List those that lie with the rule, in the same words for every curve."""
         doubts = doubt_point(curve, index)
-        metric = self.metric.for_sizes(curve.n_positive, curve.n_negative)
-        columns = self._columns(curve, row_costs)
+        metric, tp, fp = criterion_columns(self.metric, curve, row_costs)
         # Three points clear nearly every criterion.
         if not any(
-            _varies(merit(metric, *columns, points))
+            _varies(merit(metric, tp, fp, points))
             for points in (np.array([0, index, -1]), slice(None))
         ):
             doubts.append("The criterion is the same at every threshold.")
         return doubts
-
-    def _columns(
-        self, curve: RocCurve, row_costs: Mapping[str, Floats] | None
-    ) -> tuple[Column, Column]:
-        """Return what the criterion reads as TP and FP: counts, or summed costs."""
-        priced = self.metric.row_costs
-        if priced and row_costs is None:
-            raise ValueError(
-                "The Cost has a cost per row, but a curve has no rows; use it "
-                "in ThresholdTunedClassifier or scorer, or pass constant costs."
-            )
-        tp, fp = (
-            row_costs[error] if row_costs and error in priced else counts
-            for error, counts in (("fn", curve.tp), ("fp", curve.fp))
-        )
-        return tp, fp
 
     def _why_stricter(self) -> str:
         if self.guarantee is None:

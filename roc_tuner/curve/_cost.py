@@ -1,16 +1,17 @@
-"""What errors cost."""
+"""What decisions cost."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from .._public import public
-from ..curve import CELLS, Counts, Metric, check_prevalence
 from ._cost_matrix import matrix_for, plain_matrix
+from ._inputs import Counts, check_prevalence
+from ._metrics import CELLS, Metric, get_metric
 
 CostSpec = float | str | Callable[[Any], Any]
 
@@ -29,8 +30,10 @@ class Cost:
     prevalence : float, optional
         The share of positives expected in use, if it differs from that in the data.
         It is the same as passing ``prevalence`` beside the cost.
+    tp, tn : float, str or callable, default=0
+        Likewise for the right decisions. A negative value is a gain.
     matrix : array-like or DataFrame, optional
-        Instead of ``fp`` and ``fn``, the cost of every decision: true classes in rows
+        Instead of those four, the cost of every decision: true classes in rows
         and predicted ones in columns, in the order of ``classes_`` or named as in the
         DataFrame. With several classes, rows go to the class of least expected cost,
         corrected by tuned cuts.
@@ -47,12 +50,16 @@ class Cost:
     fp: CostSpec = 1
     fn: CostSpec = 1
     prevalence: float | None = None
+    tp: CostSpec = field(default=0, kw_only=True)
+    tn: CostSpec = field(default=0, kw_only=True)
     matrix: Any = field(default=None, hash=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.matrix is not None:
-            if (self.fp, self.fn) != (1, 1):
-                raise ValueError("Give Cost either a matrix or fp and fn, not both.")
+            if (self.fp, self.fn, self.tp, self.tn) != (1, 1, 0, 0):
+                raise ValueError(
+                    "Give Cost either a matrix or fp, fn, tp and tn, not both."
+                )
             object.__setattr__(self, "matrix", plain_matrix(self.matrix))
         for name, cost in (("fp", self.fp), ("fn", self.fn)):
             if not _is_per_row(cost) and not (
@@ -62,8 +69,19 @@ class Cost:
                     f"Cost's {name} must be a finite number that is not negative, a "
                     f"column name or a function of X, got {cost!r}."
                 )
-        if self.fp == 0 and self.fn == 0:
-            raise ValueError("Cost's fp and fn are both 0, so no threshold is best.")
+        for name, cost in (("tp", self.tp), ("tn", self.tn)):
+            if not (
+                _is_per_row(cost) or (isinstance(cost, Real) and math.isfinite(cost))
+            ):
+                raise ValueError(
+                    f"Cost's {name} must be a finite number, a column name or a "
+                    f"function of X, got {cost!r}."
+                )
+        if self.fp == self.tn and self.fn == self.tp:
+            raise ValueError(
+                "Cost's fp and fn are both 0, or both the same as a right decision's, "
+                "so no threshold is best."
+            )
         check_prevalence(self.prevalence, "Cost's prevalence")
 
 
@@ -97,9 +115,27 @@ class _CostMetric(Metric):
     def for_sizes(self, n_positive: Counts, n_negative: Counts) -> Metric:
         return replace(self, sizes=(n_positive, n_negative))
 
+    def stakes(
+        self, costs: Mapping[str, Counts], positives: Counts = 1, negatives: Counts = 1
+    ) -> tuple[Counts, Counts]:
+        tp, fp, tn, fn = (
+            costs[cell] if cell in self.row_costs else price * rows
+            for cell, price, rows in zip(
+                CELLS,
+                self.prices,
+                (positives, negatives, negatives, positives),
+                strict=True,
+            )
+        )
+        return fn - tp, fp - tn
+
     def _expected_cost(self, tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
         """Return the cost per row."""
-        assert self.layout is None
+        if self.layout is not None:
+            raise ValueError(
+                "A point does not know its classes, so it cannot read a cost matrix; "
+                "give the Cost as fp, fn, tp and tn."
+            )
         n_positive, n_negative = np.array(self.sizes or (tp + fn, fp + tn), np.float64)
         if self.prevalence is None:
             positive = negative = 1 / (n_positive + n_negative)
@@ -113,15 +149,31 @@ class _CostMetric(Metric):
 
 def cost_metric(cost: Cost) -> Metric:
     """Return the expected cost per row as a metric."""
-    prices: dict[str, Any] = dict.fromkeys(CELLS, 0) | {"fp": cost.fp, "fn": cost.fn}
+    prices: dict[str, Any] = {cell: getattr(cost, cell) for cell in CELLS}
     return _CostMetric(
         "cost",
         greater_is_better=False,
         lowest=-math.inf,
         highest=math.inf,
-        symmetric=cost.fp == cost.fn,
+        symmetric=cost.fp == cost.fn and cost.tp == cost.tn,
         row_costs={cell: p for cell, p in prices.items() if _is_per_row(p)},
         prevalence=cost.prevalence,
         prices=tuple(1.0 if _is_per_row(p) else float(p) for p in prices.values()),
         layout=cost.matrix,
+    )
+
+
+def metric_of_counts(name: str | Cost, prevalence: float | None) -> Metric:
+    """Look up what counts alone can give. A Cost's own prevalence comes first."""
+    metric = cost_metric(name) if isinstance(name, Cost) else get_metric(name)
+    if metric.row_costs:
+        refuse_row_costs()
+    return metric.at_prevalence(metric.prevalence or prevalence)
+
+
+def refuse_row_costs() -> NoReturn:
+    """Raise the error for a cost per row where there are only counts."""
+    raise ValueError(
+        "The Cost has a cost per row, but a curve has no rows; use it "
+        "in ThresholdTunedClassifier or scorer, or pass constant costs."
     )

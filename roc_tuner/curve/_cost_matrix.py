@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..curve import Floats
+from ._inputs import Floats
 
 
 def plain_matrix(matrix: Any) -> Any:
