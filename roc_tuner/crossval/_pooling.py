@@ -113,12 +113,10 @@ def pool(scored: Scored, rows: TrainingRows) -> Evidence:
 def _check_folds(
     measured: list[tuple[FoldFigures, bool]], model: Model, rows: TrainingRows
 ) -> None:
-    """Refuse a class that cannot be tuned, but labels only if none of them can."""
+    """Refuse a fit in which no task can be tuned."""
     target, errors = rows.target.take(rows.used), []
     kept_scores = cache(lambda: model_scores(model, rows.X, target).values)
     for task, (figures, flat) in enumerate(measured):
-        if target.classes_compete and not target.positive(task).any():
-            continue  # Only a frozen model knows of this class.
         # Folds of one class, as in leave-one-out, may be flat under a good model.
         varies = figures.n_positive.any() and figures.n_negative.any()
         if flat and varies and np.isnan(figures.auc).all():
@@ -128,10 +126,8 @@ def _check_folds(
         except ValueError as error:
             errors.append(error)
         else:
-            if target.several_labels:
-                return
-    if errors:
-        raise errors[0]
+            return
+    raise errors[0]
 
 
 def _measure_and_match(

@@ -227,3 +227,9 @@ def test_a_bad_matrix_is_named(cost, message):
 def test_a_matrix_needs_probabilities():
     with pytest.raises(ValueError, match="needs probabilities"):
         Tuner(LinearSVC(), criterion=rt.Cost(matrix=COSTS)).fit(*rows(200, 0))
+
+
+def test_a_class_that_the_model_never_scores_stops_nothing():
+    X, y = rows(300, 0)
+    X[:, 2] = -9
+    assert set(on_scores(X, y, criterion="accuracy").predict(X)) == {0, 1}

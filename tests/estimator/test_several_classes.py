@@ -222,9 +222,6 @@ def test_what_has_no_meaning_for_several_classes_is_refused(classes, params, mes
 
 def test_a_class_that_cannot_be_tuned_is_named(classes):
     X, y = classes
-    frozen = FrozenEstimator(GaussianNB().fit(X, y))
-    with pytest.raises(ValueError, match="must be the same"):
-        ThresholdTunedClassifier(frozen).fit(X[y != "dog"], y[y != "dog"])
     y[0] = "yak"
     with pytest.raises(ValueError, match="only 1 row of class 'yak'"):
         ThresholdTunedClassifier().fit(X, y)
