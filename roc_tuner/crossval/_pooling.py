@@ -102,11 +102,15 @@ def pool(scored: Scored, rows: TrainingRows) -> Evidence:
         repeats=scored.folds.repeats or count_repeats(positions),
     )
     tasks = rows.target.tasks
-    measured = [_measure_and_match(out_of_fold, task, scored) for task in tasks]
-    _check_folds(measured, scored.model, rows)
-    figures = [figures for figures, _ in measured]
+    # The curve of a lone set of scores gives its AUC, which spares a second sort.
+    lone = scored.folds.held_out and not rows.target.several_labels
+    measured = [_measure_and_match(out_of_fold, task, scored, lone) for task in tasks]
     counted = [] if rows.target.several_labels else [*map(out_of_fold.count, tasks)]
     curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
+    figures = [figures for figures, _ in measured]
+    for own, curve in zip(figures, curves, strict=True) if lone else ():
+        own.auc[0] = curve.auc
+    _check_folds(measured, scored.model, rows)
     return Evidence(scored.model, rows.target, curves, figures, costs, out_of_fold)
 
 
@@ -131,7 +135,7 @@ def _check_folds(
 
 
 def _measure_and_match(
-    out_of_fold: OutOfFold, task: int, scored: Scored
+    out_of_fold: OutOfFold, task: int, scored: Scored, skip_auc: bool
 ) -> tuple[FoldFigures, bool]:
     """Measure each fold on its own scale, and map it in place after the same sort.
 
@@ -153,7 +157,9 @@ def _measure_and_match(
             in_place[order] = scale_map.carry(fold.scores)
         n_positive = np.count_nonzero(fold.positive)
         n_negative = len(fold.positive) - n_positive
-        auc = auc_of_rows(fold) if n_positive and n_negative else np.nan
+        auc = (
+            auc_of_rows(fold) if n_positive and n_negative and not skip_auc else np.nan
+        )
         results.append((auc, n_positive, n_negative))
     return FoldFigures(*map(np.array, zip(*results, strict=True))), flat
 
