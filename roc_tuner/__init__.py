@@ -5,6 +5,7 @@ from .estimator import Scorer, ThresholdTunedClassifier, scorer
 from .evaluation import Comparison, compare_models, evaluate
 from .inference import (
     AucComparison,
+    Check,
     Interval,
     Report,
     RocBand,
@@ -23,6 +24,7 @@ from .tasks import DecisionRule
 
 __all__ = [
     "AucComparison",
+    "Check",
     "Comparison",
     "Cost",
     "DecisionRule",

@@ -53,6 +53,7 @@ def examples():
         rt.roc_band(curve, **few),
         rt.bootstrap_threshold(curve, **few),
         rt.evaluate(clf, X, words),
+        *rt.evaluate(clf.retune(at_least={"recall": 0.5}), X, words).checks,
         rt.compare_models({"a": GaussianNB(), "b": GaussianNB(var_smoothing=1)}, X, y),
         rt.InfeasibleConstraintError("message"),
         rt.ThresholdWarning("message"),
@@ -99,7 +100,10 @@ def test_stored_objects_answer_as_they_did():
         for thing, then in zip(things, expected, strict=True):
             assert_still(answers(thing, *data), then)
             opened.add(type(thing).__name__)
-    assert opened == CLASSES - {"DecisionRule"}  # No release has stored one yet.
+    assert opened == CLASSES - {
+        "DecisionRule",
+        "Check",
+    }  # No release has stored one yet.
 
 
 @pytest.fixture(

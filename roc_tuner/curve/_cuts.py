@@ -9,7 +9,7 @@ from scipy.special import expit
 from ._inputs import Floats
 
 # What was ranked. "score" is whatever the user passed to ``from_predictions``.
-Scale = Literal["score", "probability", "decision_function", "log_odds"]
+Scale = Literal["score", "probability", "decision_function", "log_odds", "saving"]
 # Stands in for infinite log-odds, with room to subtract one from another.
 LOG_ODDS_LIMIT = 1e300
 

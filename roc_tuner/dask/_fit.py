@@ -93,6 +93,11 @@ def _plan_on_dask(classifier: object) -> Plan:
             f"classifier must be a ThresholdTunedClassifier, got {classifier!r}."
         )
     plan = plan_fit(classifier)
+    if classifier.rank_by == "saving":
+        raise ValueError(
+            "rank_by='saving' needs the scored rows in one process; fit in memory, on "
+            "a sample if need be."
+        )
     if not plan.frozen and type(plan.model) is not GaussianNB:
         raise ValueError(
             f"{type(plan.model).__name__} cannot be trained from partitions; only "

@@ -1,20 +1,14 @@
 """The classifier, its scorers, and migrations of stored models."""
 
-from ._classifier import (
-    ThresholdTunedClassifier,
-    adopt,
-    curves_of,
-    plan_fit,
-    rules_of,
-    summed_costs_of,
-)
-from ._held_out import HeldOut
+from ._classifier import ThresholdTunedClassifier
+from ._fitted import curves_of, rules_of, summed_costs_of
 from ._inheriting import stated_pos_label
 from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
+from ._steps import adopt, plan_fit
+from ._verdicts import with_verdicts_of
 
 __all__ = [
-    "HeldOut",
     "Scorer",
     "ThresholdTunedClassifier",
     "adopt",
@@ -25,4 +19,5 @@ __all__ = [
     "scorer",
     "stated_pos_label",
     "summed_costs_of",
+    "with_verdicts_of",
 ]

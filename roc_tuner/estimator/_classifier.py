@@ -1,9 +1,9 @@
 """The scikit-learn face of the library."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -15,30 +15,21 @@ from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._public import per_task, public, read_only
-from .._types import CV, Features, Label, Labels, Model, Params
-from ..crossval import Evidence, FoldFigures, OutOfFold, Plan, pool, score_out_of_fold
-from ..curve import Floats, Metric, RocCurve, at_prevalence, cut_of
+from .._public import public
+from .._types import CV, Features, Label, Labels, Model
+from ..crossval import OutOfFold, pool, score_out_of_fold
+from ..curve import Floats
 from ..inference import Report
-from ..models import default_model, make_router, route, tuned_scores
-from ..selection import Average, Bounds, Criterion, Rule
-from ..tasks import Scores, blank_target, decide, make_decision_rule
-from ._choice import Choice, choose_points, label_rules, warn_of_drowning
-from ._inheriting import stated_pos_label
+from ..models import default_model, make_router, tuned_scores
+from ..selection import Average, Bounds, Criterion
+from ..tasks import Scores, blank_target, decide
 from ._own_report import report_out_of_fold
 from ._predicting import predict_held_out
+from ._rank_by import RankBy
+from ._retuning import choose_again, cut_by_hand, tune_on_new_rows
 from ._scorer import Scorer, scorer
-from ._stored import State, Tuning, from_stored, to_stored
-
-_RULE_PARAMS = (
-    "criterion",
-    "at_least",
-    "at_most",
-    "confidence_level",
-    "smooth",
-    "prevalence",
-    "average",
-)
+from ._steps import adopt, check_rankable, plan_fit
+from ._stored import State, from_stored, to_stored
 
 
 def _model_has(method: str) -> Callable[[Model], bool]:
@@ -81,6 +72,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         With several classes or labels, whether the criterion is the mean of each one's
         own, or that of their pooled counts. Labels then share one cut, and a bound
         that names no label holds on the pooled counts.
+    rank_by : {"score", "saving"}, default="score"
+        "saving" ranks rows by what flagging them is expected to save, under a `Cost`
+        with a cost per row. The curve and the threshold are then in money.
     cv : int, splitter, iterable of splits or "oob", default=5
         An integer gives stratified folds that survive sorted rows and keep ``groups``
         apart, and at most as many as the rarest class has rows. "oob" uses the
@@ -137,6 +131,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         smooth: bool = False,
         prevalence: float | None = None,
         average: Average = "macro",
+        rank_by: RankBy = "score",
         cv: CV = 5,
         pos_label: Label = None,
         n_jobs: int | None = None,
@@ -150,6 +145,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         self.smooth = smooth
         self.prevalence = prevalence
         self.average = average
+        self.rank_by = rank_by
         self.cv = cv
         self.pos_label = pos_label
         self.n_jobs = n_jobs
@@ -180,24 +176,9 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         rows = plan.check_rows(
             X, y, sample_weight=sample_weight, groups=groups, params=fit_params
         )
+        check_rankable(self, rows.target)
         adopt(self, plan, pool(score_out_of_fold(plan, rows), rows))
         return self
-
-    def _set_choice(
-        self, choice: Choice, curves: Sequence[RocCurve], tuning: Tuning
-    ) -> None:
-        target, scales, points, aucs = choice
-        thresholds = [point.threshold for point in points]
-        self.__dict__.pop("roc_curve_", None)
-        if curves:
-            self.roc_curve_ = target.show(curves)
-        self.__dict__.update(
-            auc_=target.show(aucs, np.array),
-            decision_rule_=make_decision_rule(target, scales, [*map(cut_of, points)]),
-            operating_point_=target.show(points),
-            threshold_=target.show(thresholds, read_only),
-            _tuning=tuning,
-        )
 
     def predict(self, X: Features) -> NDArray[Any]:
         """Apply the tuned cut; of several classes, take the furthest over its own."""
@@ -255,43 +236,44 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         threshold, as those of ``operating_point_`` are.
         """
         out_of_fold = self._out_of_fold("report", ValueError)
-        return report_out_of_fold(out_of_fold, rule_of(self), self.decision_rule_.cuts)
+        return report_out_of_fold(out_of_fold, self._tuning, self.decision_rule_)
 
     def retune(self, **params: Any) -> Self:
-        """Return a fitted copy with other parameters for the choice of the cut.
+        """Return a fitted copy with another rule, or with ``threshold=`` as its cut.
 
         Nothing is trained or scored, so what needs ``X`` again is refused: a new
-        per-row cost, or a guarantee for a model that was refitted after scoring.
+        per-row cost, or a guarantee for a model that was refitted after scoring. A
+        threshold is on the scale of ``threshold_``, and works on a compact model too.
         """
         self._fitted_model()
-        curves = () if self._tuning.counts_on_demand else curves_of(self, "retune")
-        if fixed := sorted(params.keys() - _RULE_PARAMS):
+        if "threshold" in params and len(params) > 1:
             raise ValueError(
-                f"retune can change only {', '.join(_RULE_PARAMS)}, got {fixed}; use "
-                "set_params and fit again."
+                "A threshold of your own leaves nothing to choose, so pass it alone; "
+                f"got {sorted(params)}."
             )
         tuned = self._copy()
-        tuned.__dict__.update(params)
-        rule, target = (
-            Rule.check(**tuned._rule_params()),
-            blank_target(self.decision_rule_),
-        )
-        target.check_rule(rule)
-        if self._tuning.doubts_positive and not rule.symmetric:
-            target.ask_for_positive("The choice of threshold")
-        tuning = replace(
-            self._tuning, rule_params=tuned._rule_params(), prevalence=rule.prevalence
-        )
-        tuning.check_row_costs(rule.metric)
-        if rule.guarantee is not None and not tuning.can_guarantee:
-            raise ValueError(
-                "A new guarantee needs independent rows that this very model has "
-                "scored; fit again with confidence_level."
-            )
-        curves = tuple(at_prevalence(curve, rule.prevalence) for curve in curves)
-        choice = choose_points(rule, target, curves, tuning, 3)
-        tuned._set_choice(choice, curves, tuning)
+        if "threshold" in params:
+            cut_by_hand(tuned, params["threshold"])
+        else:
+            choose_again(tuned, params)
         return tuned
+
+    def refresh(
+        self,
+        X: Features,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Return a copy with the same model and rule, tuned on these new rows.
+
+        Nothing is trained, so the rows must be ones that the model has not seen. All
+        of them carry any guarantee.
+        """
+        self._fitted_model()
+        fresh = self._copy()
+        tune_on_new_rows(fresh, X, y, sample_weight, groups)
+        return fresh
 
     def compact(self) -> Self:
         """Return a fitted copy that predicts identically, and is small.
@@ -368,9 +350,6 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
     def _model(self) -> Model:
         return default_model() if self.estimator is None else self.estimator
 
-    def _rule_params(self) -> Params:
-        return {name: getattr(self, name) for name in _RULE_PARAMS}
-
     def _copy(self) -> Self:
         twin = copy(self)
         # set_params changes the given model in place, so the copy needs its own.
@@ -395,84 +374,3 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def _scores(self, X: Features) -> Scores:
         return tuned_scores(self._fitted_model(), X, self.decision_rule_)
-
-
-def plan_fit(tuner: ThresholdTunedClassifier) -> Plan:
-    """Check a classifier's parameters."""
-    model = tuner._model()
-    return Plan(
-        model=model,
-        default_model=tuner.estimator is None,
-        rule=Rule.check(**tuner._rule_params()),
-        cv=tuner.cv,
-        pos_label=stated_pos_label(tuner),
-        n_jobs=tuner.n_jobs,
-        verbose=tuner.verbose,
-        route=partial(route, tuner, model),
-    )
-
-
-def adopt(tuner: ThresholdTunedClassifier, plan: Plan, evidence: Evidence) -> None:
-    """Choose the cuts, and only then, when nothing can fail, make ``tuner`` fitted."""
-    target, prevalence = evidence.target, plan.rule.prevalence
-    curves = [at_prevalence(curve, prevalence) for curve in evidence.curves]
-    if not plan.default_model:
-        warn_of_drowning(evidence.model)
-    doubts_positive = evidence.doubts_positive()
-    if doubts_positive and not plan.rule.symmetric:
-        target.ask_for_positive("The choice of threshold")
-    out_of_fold = evidence.out_of_fold
-    grouped = out_of_fold is not None and out_of_fold.groups is not None
-    tuning = Tuning(
-        tuner._rule_params(),
-        dict(plan.rule.metric.row_costs),
-        evidence.summed_costs,
-        can_guarantee=plan.holds_out or (plan.frozen and not grouped),
-        out_of_fold=out_of_fold,
-        prevalence=prevalence,
-        by_alphabet=target.by_alphabet,
-        doubts_positive=doubts_positive,
-    )
-    choice = choose_points(plan.rule, target, curves, tuning, 4)
-    tuner.estimator_ = evidence.model
-    tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
-    by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)
-    tuner.cv_results_ = {name: target.show(v, np.column_stack) for name, v in by_name}
-    tuner._set_choice(choice, curves, tuning)
-
-
-def curves_of(tuner: ThresholdTunedClassifier, purpose: str) -> tuple[RocCurve, ...]:
-    """Return a fitted classifier's curves, or say why ``purpose`` cannot have them."""
-    tuner._fitted_model()
-    if not hasattr(tuner, "roc_curve_"):
-        raise ValueError(
-            f"{purpose} needs the curve, which compact() dropped; use the original."
-        )
-    return per_task(tuner.roc_curve_)
-
-
-def summed_costs_of(
-    tuner: ThresholdTunedClassifier, metric: Metric, task: int
-) -> dict[str, Floats]:
-    """Return a metric's per-row costs, as the fit summed them at each cut."""
-    tuning = tuner._tuning
-    tuning.check_row_costs(metric)
-    if not metric.row_costs:
-        return {}
-    sums = (
-        tuning.count(task)[1] if tuning.counts_on_demand else tuning.summed_costs[task]
-    )
-    return {cell: sums[cell] for cell in metric.row_costs}
-
-
-def rules_of(tuner: ThresholdTunedClassifier) -> list[Rule]:
-    """Return, for each task of a fitted classifier, the rule that its point meets."""
-    rule, target = rule_of(tuner), blank_target(tuner.decision_rule_)
-    if not target.several_labels:
-        return [rule] * len(target.tasks)
-    return list(map(label_rules(rule, target, tuner._tuning).own, target.tasks))
-
-
-def rule_of(tuner: ThresholdTunedClassifier) -> Rule:
-    """Return the rule that gave a fitted classifier its cuts."""
-    return Rule.check(**tuner._tuning.rule_params)

@@ -6,15 +6,15 @@ import warnings
 import numpy as np
 from sklearn.exceptions import UndefinedMetricWarning
 
-from .._types import Features
 from ..curve import CELLS, Floats, Metric, ScoredRows, build_curve
-from ..models import read_row_costs
 from ..selection import Average
 from ._held_out import HeldOut
 from ._pooled_curve import pool_curves
 
 
-def measure(metric: Metric, held_out: HeldOut, X: Features, average: Average) -> float:
+def measure(
+    metric: Metric, held_out: HeldOut, costs: dict[str, Floats], average: Average
+) -> float:
     """Average a metric over the tasks; warn of what the rows leave undefined."""
     target = held_out.target
     if not metric.symmetric and target.doubts_positive(held_out.weights):
@@ -31,7 +31,6 @@ def measure(metric: Metric, held_out: HeldOut, X: Features, average: Average) ->
     elif metric.of_curve:
         values = [_rank(metric, held_out.rows(task)) for task in target.tasks]
     else:
-        costs = read_row_costs(metric.row_costs, X, len(target))
         values = _of_decisions(metric, held_out, costs, pooled).tolist()
     undefined = [t for t, v in enumerate(values) if math.isnan(metric.average([v]))]
     # Any sample lacks some of a long tail's labels, which must not void the others.

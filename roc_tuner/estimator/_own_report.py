@@ -10,21 +10,29 @@ from ..crossval import OutOfFold
 from ..curve import Floats, Sampling, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
-from ..tasks import Scores, Target
+from ..tasks import DecisionRule, Scores, Target, decide
 from ._class_cuts import choose_class_cuts
 from ._held_out import HeldOut
 from ._label_cuts import LabelRules, refit_label_cuts, untunable_labels
+from ._stored import Tuning
+from ._verdicts import with_verdicts
 
 
-def report_out_of_fold(out_of_fold: OutOfFold, rule: Rule, fitted: Floats) -> Report:
+def report_out_of_fold(
+    out_of_fold: OutOfFold, tuning: Tuning, fitted: DecisionRule
+) -> Report:
     """Cut each fold where the other folds would, and report on all those decisions."""
     target, (values, scales) = out_of_fold.target, out_of_fold.scores
+    rule = tuning.rule()
     rule = replace(rule, metric=target.fit_metric(rule.metric))
-    choose = _chooser(out_of_fold, rule, fitted)
     codes = np.zeros(target.codes.shape, target.codes.dtype)
     is_judged = np.zeros(len(target), np.bool_)
-    for judged, tuning in out_of_fold.judging_splits():
-        known = out_of_fold.take(tuning)
+    if tuning.by_hand:  # No row had a say in such a cut.
+        codes, is_judged = decide(fitted, out_of_fold.scores), ~is_judged
+    else:
+        choose = _chooser(out_of_fold, rule, fitted.cuts)
+    for judged, others in () if tuning.by_hand else out_of_fold.judging_splits():
+        known = out_of_fold.take(others)
         if not any(map(known.has_both_classes, target.tasks)):
             continue
         decider, cuts = choose(known)
@@ -51,7 +59,8 @@ def report_out_of_fold(out_of_fold: OutOfFold, rule: Rule, fitted: Floats) -> Re
         for task in target.tasks
     ]
     points = held_out.points(pooled)
-    return replace(held_out.report(pooled, points), cross_validated=True)
+    report = replace(held_out.report(pooled, points), cross_validated=True)
+    return with_verdicts(tuning, report, held_out, judged_rows.costs)
 
 
 def _chooser(

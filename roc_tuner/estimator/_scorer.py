@@ -9,6 +9,7 @@ from sklearn.utils.metadata_routing import MetadataRequest
 
 from .._public import public
 from .._types import Features, Label, Labels, Model
+from ..models import read_row_costs
 from ..selection import Average, Criterion, as_score, check_average, stated_prevalence
 from ._measuring import measure
 from ._predicting import predict_held_out
@@ -66,8 +67,9 @@ class Scorer:
         )
         values = {}
         for metric in metrics:
+            costs = read_row_costs(metric.row_costs, X, len(held_out.target))
             values[metric.name] = metric.sign * measure(
-                metric, held_out, X, self.average
+                metric, held_out, costs, self.average
             )
         return values if len(values) > 1 else values.popitem()[1]
 

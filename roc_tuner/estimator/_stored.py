@@ -3,17 +3,22 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from .._public import per_task
 from .._types import Params
 from ..crossval import OutOfFold
 from ..curve import Floats, Metric, RocCurve, at_prevalence, cut_of
 from ..models import model_scales
+from ..selection import Rule
 from ..tasks import Scores, blank_target, check_target, make_decision_rule
 
 State = dict[str, Any]
 # 0.1.0 stored no number; it is format 1.
 _FORMAT = 2
-_PARAMS_SINCE_FORMAT_1 = {"prevalence": None, "average": "macro"}
+_PARAMS_SINCE_FORMAT_1 = {"prevalence": None, "average": "macro", "rank_by": "score"}
+_RULE_OF_FORMAT_1 = "criterion", "at_least", "at_most", "confidence_level", "smooth"
+RULE_PARAMS = (*_RULE_OF_FORMAT_1, "prevalence", "average")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,14 @@ class Tuning:
     # Whether nobody chose the positive class, and whether it is also the commoner one.
     by_alphabet: bool = False
     doubts_positive: bool = False
+    # The fields of a `Saving`, if rows are ranked by one.
+    saving: Params | None = None
+    # Whether the user gave the cuts, and the rule did not choose them.
+    by_hand: bool = False
+
+    def rule(self) -> Rule:
+        """Return the rule that the classifier was tuned by."""
+        return Rule.check(**self.rule_params)
 
     @property
     def counts_on_demand(self) -> bool:
@@ -103,12 +116,15 @@ def _migrate_format_1(state: State) -> None:
     for task, point in enumerate(points):
         if point.log_odds is not None:  # Some such models are now ranked otherwise.
             scales[task] = "log_odds"
-    state["decision_rule_"] = make_decision_rule(target, scales, cuts)
+    rule = make_decision_rule(target, scales, cuts)
+    thresholds = np.array([point.threshold for point in points])
+    state["decision_rule_"] = replace(rule, thresholds=thresholds)
 
-    keys = "criterion", "at_least", "at_most", "confidence_level", "smooth"
     row_costs, summed_costs = state.pop("_row_costs")
     state["_tuning"] = {
-        "rule_params": dict(zip(keys, state.pop("_fitted_rule"), strict=True)),
+        "rule_params": dict(
+            zip(_RULE_OF_FORMAT_1, state.pop("_fitted_rule"), strict=True)
+        ),
         "row_costs": row_costs,
         "summed_costs": summed_costs,
         "can_guarantee": state.pop("_can_guarantee"),

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from .._public import per_task
 from .._types import Features, Label, Labels, Model
 from ..curve import (
     OperatingPoint,
@@ -13,10 +12,9 @@ from ..curve import (
     at_prevalence,
     build_curve,
     check_prevalence,
-    cut_of,
     point_at,
 )
-from ..estimator import predict_held_out
+from ..estimator import predict_held_out, with_verdicts_of
 from ..inference import Report
 from ..models import Layers
 
@@ -72,7 +70,7 @@ def evaluate(
     target = held_out.target
     assert held_out.scores is not None
     layers = Layers.of(estimator)
-    tuned = per_task(layers.inner.operating_point_) if layers.decision_rule else ()
+    tuned = layers.decision_rule.cuts.tolist() if layers.decision_rule else ()
     curves = []
     for task, scale in enumerate(held_out.scores.scales):
         rows, labels = held_out.rows(task), target.labels(task)
@@ -83,18 +81,18 @@ def evaluate(
     for task, curve in enumerate(() if target.classes_compete else curves):
         likely = _likely_points(curve, tuned[task] if tuned else None, layers.threshold)
         points[task] = _with_threshold(curve, points[task], likely)
-    return held_out.report(curves, points)
+    return with_verdicts_of(estimator, held_out.report(curves, points), held_out, X)
 
 
 def _likely_points(
-    curve: RocCurve, tuned: OperatingPoint | None, threshold: float | None
+    curve: RocCurve, tuned: float | None, threshold: float | None
 ) -> list[OperatingPoint]:
     """List where the model may be cutting: as tuned (for either class), or by habit."""
-    if tuned and tuned.threshold == math.inf:
+    if tuned == math.inf:
         return [curve.at(math.inf)]
     exact = curve.log_odds is not None and (tuned is not None or threshold is None)
-    even = 0.0 if exact or curve.scale == "decision_function" else 0.5
-    cut = float(cut_of(tuned)) if tuned else even if threshold is None else threshold
+    even = 0.0 if exact or curve.scale in ("decision_function", "saving") else 0.5
+    cut = next(each for each in (tuned, threshold, even) if each is not None)
     cuts = [cut, 2 * even - cut]
     # A model may call a score that lies on the cut negative.
     cuts += [math.nextafter(cut, math.inf) for cut in cuts]

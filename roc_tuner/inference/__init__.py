@@ -2,14 +2,17 @@
 
 from ._auc_interval import auc_interval
 from ._band import RocBand, roc_band
+from ._check import Check, check_constraint
 from ._compare_auc import AucComparison, compare_auc, standardise
 from ._interval import Interval
 from ._report import Report
-from ._shares import cell_spread
+from ._shares import Cells, cell_spread
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
     "AucComparison",
+    "Cells",
+    "Check",
     "Interval",
     "Report",
     "RocBand",
@@ -17,6 +20,7 @@ __all__ = [
     "auc_interval",
     "bootstrap_threshold",
     "cell_spread",
+    "check_constraint",
     "compare_auc",
     "roc_band",
     "standardise",

@@ -1,7 +1,7 @@
 """A fitted classifier on held-out rows: counts, metrics and their uncertainty."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import repeat
 from typing import Any
 
@@ -23,6 +23,7 @@ from ..curve import (
     is_plain_sample,
 )
 from ._auc_interval import auc_interval
+from ._check import Check
 from ._interval import Interval, why_no_interval
 from ._shares import Cells
 
@@ -56,6 +57,10 @@ class Report(Tabular, ReadOnlyArrays):
         Whether the rows are those of the fit, each judged out of fold.
     spreads : tuple
         With groups or weights, the sums of squares that the intervals rest on.
+    checks : tuple of Check
+        One for each constraint of a tuned classifier.
+    criterion : (str, float) or None
+        The name of a tuned classifier's criterion, and its value on these rows.
 
     Examples
     --------
@@ -72,6 +77,8 @@ class Report(Tabular, ReadOnlyArrays):
     labels: tuple[Any, ...]
     cross_validated: bool = False
     spreads: tuple[Floats | None, ...] = ()
+    checks: tuple[Check, ...] = ()
+    criterion: tuple[str, float] | None = None
 
     @property
     def auc(self) -> Any:
@@ -145,7 +152,9 @@ class Report(Tabular, ReadOnlyArrays):
                 blocks += _confusions(self.confusion_matrix, self.labels)
             blocks += _summary([*map(str, self.labels), _AVERAGE], parts)
         reasons = dict.fromkeys(filter(None, map(why_no_interval, curves)))
-        return blocks + list(reasons)[:1]
+        if self.criterion:
+            blocks.append("Criterion: {} is {:.4f}.".format(*self.criterion))
+        return blocks + _verdicts(self.checks) + list(reasons)[:1]
 
 
 def _auc_interval(curve: RocCurve) -> Interval:
@@ -171,6 +180,24 @@ def _measure(curve: RocCurve, point: OperatingPoint, spread: Floats | None) -> F
 def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
     value, low, high = row
     return [name, f"{value:.4f}", "" if np.isnan(low) else f"{low:.4f} to {high:.4f}"]
+
+
+def _verdicts(checks: tuple[Check, ...]) -> list[str | Table]:
+    """Show each check, or of very many those that fail or are unclear first."""
+    preface = []
+    if len(checks) > _MOST_LINES:
+        preface = [f"{_MOST_LINES} of the {len(checks)} checks, the worst first:"]
+        order = "fails", "unclear", "holds"
+        checks = tuple(sorted(checks, key=lambda check: order.index(check.verdict)))
+    lines = []
+    for check in checks[:_MOST_LINES]:
+        sign = ">=" if check.side == "at_least" else "<="
+        whose = "" if check.label is None else f"{check.label}: "
+        name = f"{whose}{check.metric} {sign} {check.bound:.6g}"
+        values = np.array(astuple(check.interval)[:3])
+        lines.append([*_with_interval(name, values), check.verdict])
+    head = ["constraint", "value", "95% interval", "verdict"]
+    return [*preface, [head, *lines]] if lines else []
 
 
 def _confusions(matrix: NDArray[Any], labels: tuple[Any, ...]) -> list[str | Table]:

@@ -11,6 +11,7 @@ from ..curve import (
     POSITIVES,
     Floats,
     Mask,
+    Metric,
     OperatingPoint,
     Sampling,
     Share,
@@ -67,9 +68,9 @@ class Cells:
         priors = dict.fromkeys(POSITIVES, self.prevalence)
         priors |= dict.fromkeys(NEGATIVES, 1 - self.prevalence)
         if share.whole == CELLS:
-            first, second = share.part
-            rates = _rate(first), _rate(second)
-            return self._sum_bounds(rates, (priors[first], priors[second]), level)
+            return self.any_bounds(
+                Metric("", share).at_prevalence(self.prevalence), level
+            )
         hit, miss = share.whole
         ratios = self.ratio_bounds(_rate(hit), _rate(miss), level)
         low, high = (_rescaled_odds(r, priors[hit] / priors[miss]) for r in ratios)
@@ -106,18 +107,36 @@ class Cells:
         low, inverse = _least_ratio(a, b, correlation), _least_ratio(b, a, correlation)
         return low, 1 / inverse if inverse else math.inf
 
-    def _sum_bounds(
-        self, rates: tuple[Share, Share], factors: tuple[float, float], level: float
-    ) -> tuple[float, float]:
+    def any_bounds(self, metric: Metric, level: float) -> tuple[float, float]:
+        """Bound a metric by how far it moves as each rate goes to its own bounds.
+
+        The moves are added as errors add, which for a sum of rates is MOVER (Zou and
+        Donner 2008, Statistics in Medicine 27:1693).
+        """
+        rates = _rate("tp"), _rate("fp"), Share(POSITIVES, CELLS)
         ends = [self.interval(rate, level) for rate in rates]
-        middle, *bounds = (
-            np.array([[e.estimate, e.low, e.high] for e in ends]).T * factors
+        # The estimates, then each rate at its lower bound, then each at its upper.
+        tpr, fpr, share = trials = np.tile([[end.estimate] for end in ends], 7)
+        for row, end in enumerate(ends):
+            trials[row, [1 + row, 4 + row]] = end.low, end.high
+        rest = 1 - share
+        values = metric.of_counts(
+            tpr * share, fpr * rest, (1 - fpr) * rest, (1 - tpr) * share
         )
-        cross = 2 * self._correlation(*rates)
+        moves = (values[1:] - values[0]).reshape(2, 3)
+        correlations = np.array(
+            [[self._correlation(a, b) for b in rates] for a in rates]
+        )
+        np.fill_diagonal(correlations, 1)
+        signs = np.sign(moves[1] - moves[0])
         down, up = (
-            math.sqrt(max(a**2 + b**2 + cross * a * b, 0)) for a, b in bounds - middle
+            math.sqrt(max((side * signs) @ correlations @ (side * signs), 0))
+            for side in (moves.min(axis=0).clip(max=0), moves.max(axis=0).clip(0))
         )
-        return max(middle.sum() - down, 0.0), min(middle.sum() + up, 1.0)
+        low, high = np.clip(
+            [values[0] - down, values[0] + up], metric.lowest, metric.highest
+        )
+        return float(low), float(high)
 
     def _row_weight(self, side: Floats) -> float:
         """Return the weight of a side's rows, allowing for heavy ones that it lacks."""

@@ -13,8 +13,8 @@ from .._public import per_task
 from .._types import Features, Model
 from ..curve import LOG_ODDS_LIMIT, Scale, looks_finite
 from ..gaussian import Quadratic, check_dense
-from ..tasks import DecisionRule, Scores, Target, against_the_rest, blank_target
-from ._data import length_of
+from ..tasks import DecisionRule, Saving, Scores, Target, against_the_rest, blank_target
+from ._data import length_of, read_row_costs
 from ._layers import Layers, overrides
 from ._rare_labels import constant_answer
 
@@ -74,7 +74,13 @@ def _refuse_raw_scores(
 
 def tuned_scores(model: Model, X: Features, rule: DecisionRule) -> Scores:
     """Score ``X`` for a rule's tasks, on the scale that its cuts were chosen on."""
-    return model_scores(model, X, blank_target(rule), per_task(rule.scale))
+    if rule.saving is None:
+        return model_scores(model, X, blank_target(rule), per_task(rule.scale))
+    saving = Saving(**rule.saving)
+    (scores,) = model_scores(model, X, blank_target(rule), (saving.scale,)).values
+    return saving.of_rows(
+        scores, read_row_costs(saving.metric.row_costs, X, len(scores))
+    )
 
 
 def model_scores(

@@ -37,7 +37,10 @@ class ScoreAxis:
         )
         noun = "probability" if views[0].has_probabilities else "score"
         whose = views[0].curve.labels[1] if len(views) == 1 else "each against the rest"
-        axis = cls(f"{'log-odds' if in_log_odds else noun} of {whose}", in_log_odds)
+        name = f"{'log-odds' if in_log_odds else noun} of {whose}"
+        if views[0].curve.scale == "saving":
+            name = f"saving from calling {whose}"
+        axis = cls(name, in_log_odds)
         cuts = [axis.place(v.curve, v.cut) for v in views if v.cut is not None]
         places = np.concatenate([cuts, *(axis.place(v.curve, _bulk(v)) for v in views)])
         finite = places[np.abs(places) < LOG_ODDS_LIMIT]

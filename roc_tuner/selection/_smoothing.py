@@ -6,6 +6,8 @@ would be simpler, but it smears the step between nearly separated classes, which
 logistic fit can follow.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
 
@@ -61,43 +63,73 @@ def smoothed_merit(
     return values
 
 
+def calibrate(curve: RocCurve) -> tuple[Floats, Floats]:
+    """Return some scores, ascending, and the log-odds of a positive row at each."""
+    bins = _Bins.of(curve, curve.tp, curve.fp)
+    rows = bins.positives + bins.negatives
+    positive, negative = bins.chances(
+        curve, bins.overlap if bins.overlap.any() else rows
+    )
+    # The fit counted rows, whose classes weights or a prevalence mix otherwise.
+    share = curve.prevalence or curve.n_positive / (curve.n_positive + curve.n_negative)
+    shift = logit(share) - logit(bins.positives.sum() / rows.sum())
+    log_odds = np.log(positive.clip(1e-300)) - np.log(negative.clip(1e-300)) + shift
+    scores = curve.cuts[(bins.edges[:-1] + bins.edges[1:] + 1) // 2]
+    return scores[::-1].copy(), log_odds[::-1].copy()
+
+
+class _Bins(NamedTuple):
+    """Stretches of a curve, with as many rows of each class as each is worth."""
+
+    edges: Positions
+    positives: Floats
+    negatives: Floats
+    # Each bin's part in the pairs of rows that are ranked the wrong way round.
+    overlap: Floats
+    sizes: tuple[float, float]
+
+    @classmethod
+    def of(cls, curve: RocCurve, tp: Column, fp: Column) -> "_Bins":
+        n_positive, n_negative = (
+            min(_sample_size(curve, c), _MOST_ROWS) for c in (curve.tp, curve.fp)
+        )
+        edges = np.union1d(_edges(curve.tp, n_positive), _edges(curve.fp, n_negative))
+        tpr, fpr = tp[edges] / tp[-1], fp[edges] / fp[-1]
+        positives, negatives = np.diff(tpr), np.diff(fpr)
+        overlap = np.abs(positives * _middles(fpr) + negatives * (1 - _middles(tpr)))
+        positives, negatives = positives * n_positive, negatives * n_negative
+        return cls(edges, positives, negatives, overlap, (n_positive, n_negative))
+
+    def ranks(self, curve: RocCurve, positions: Positions) -> Floats:
+        """Return the share of all rows at or above some cuts."""
+        positive, negative = (size / sum(self.sizes) for size in self.sizes)
+        ranks = curve.tp[positions] / curve.n_positive * positive
+        return ranks + curve.fp[positions] / curve.n_negative * negative
+
+    def chances(self, curve: RocCurve, focus: Floats) -> tuple[Floats, Floats]:
+        """Fit each class's chance in each bin, most closely where ``focus`` is high."""
+        least = 0.5 / sum(self.sizes)
+        ranks = _middles(self.ranks(curve, self.edges)).clip(least, 1 - least)
+        # Scores show the gaps that ranks hide; ranks hold where their scale is wild.
+        axes = _bin_scores(curve, self.edges), -ndtri(ranks)
+        standard = np.array([_standardise(axis, focus) for axis in axes])
+        return class_chances(standard, self.positives, self.negatives)
+
+
 def _smooth_columns(
     curve: RocCurve, tp: Column, fp: Column, points: Positions
 ) -> tuple[Floats, Floats]:
     """Smooth two cumulative columns, and return them at ``points``."""
-    if not (tp[-1] and fp[-1]):
+    if not (tp[-1] and fp[-1]) or not (bins := _Bins.of(curve, tp, fp)).overlap.any():
         return tp[points], fp[points]
-    n_positive, n_negative = (
-        min(_sample_size(curve, counts), _MOST_ROWS) for counts in (curve.tp, curve.fp)
-    )
-    n_rows = n_positive + n_negative
-    edges = np.union1d(_edges(curve.tp, n_positive), _edges(curve.fp, n_negative))
-    tpr, fpr = tp[edges] / tp[-1], fp[edges] / fp[-1]
-    positives, negatives = np.diff(tpr), np.diff(fpr)
-    # Each bin's part in the pairs of rows that are ranked the wrong way round.
-    overlap = np.abs(positives * _middles(fpr) + negatives * (1 - _middles(tpr)))
-    if not overlap.any():
-        return tp[points], fp[points]
-    positives, negatives = positives * n_positive, negatives * n_negative
-
-    def ranks_at(positions: Positions) -> Floats:
-        """Return the share of all rows at or above some cuts."""
-        ranks = curve.tp[positions] / curve.n_positive * (n_positive / n_rows)
-        return ranks + curve.fp[positions] / curve.n_negative * (n_negative / n_rows)
-
-    edge_ranks, point_ranks = ranks_at(edges), ranks_at(points)
-    normal_scores = -ndtri(_middles(edge_ranks).clip(0.5 / n_rows, 1 - 0.5 / n_rows))
-    # Scores show the gaps that ranks hide; ranks hold where the scores' scale is wild.
-    axes = [
-        _standardise(a, overlap) for a in (_bin_scores(curve, edges), normal_scores)
-    ]
-    chances = class_chances(np.array(axes), positives, negatives)
+    edge_ranks, point_ranks = bins.ranks(curve, bins.edges), bins.ranks(curve, points)
 
     def running(chance: Floats, total: float) -> Floats:
-        sums = np.append(0, np.cumsum(chance * (positives + negatives)))
+        sums = np.append(0, np.cumsum(chance * (bins.positives + bins.negatives)))
         return np.interp(point_ranks, edge_ranks, sums / sums[-1]) * total
 
-    return running(chances[0], tp[-1]), running(chances[1], fp[-1])
+    positive, negative = bins.chances(curve, bins.overlap)
+    return running(positive, tp[-1]), running(negative, fp[-1])
 
 
 def _sample_size(curve: RocCurve, counts: Column) -> float:

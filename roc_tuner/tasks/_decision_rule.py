@@ -1,6 +1,6 @@
 """All that it takes to turn a model's scores into labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._public import ReadOnlyArrays, per_task, public
 from .._types import Label
 from ..curve import Floats, Scale
+from ._export import export_rule, read_rule
 from ._multiclass import Multiclass
 from ._multilabel import Multilabel
 from ._reading import class_target
@@ -30,7 +31,7 @@ class DecisionRule(ReadOnlyArrays):
     classes : ndarray
         For several labels, 0 and 1.
     positive : label, or None for several classes or labels
-    scale : {"log_odds", "probability", "decision_function"}
+    scale : {"log_odds", "probability", "decision_function", "saving"}
         For several classes or labels, a tuple with one for each.
     cuts : ndarray
         The exact cuts on that scale: one, or one per class or label. It is infinite
@@ -45,6 +46,10 @@ class DecisionRule(ReadOnlyArrays):
     untuned : tuple of int
         The positions of classes that the tuning rows lacked. They take exactly the rows
         that they would with no cuts.
+    thresholds : ndarray or None
+        The cuts as the classifier shows them: probabilities, if they are log-odds.
+    saving : dict or None
+        On the scale "saving", the calibration and the prices that give the scores.
 
     Examples
     --------
@@ -64,6 +69,8 @@ class DecisionRule(ReadOnlyArrays):
     costs: Floats | None = None
     temperature: float = 1.0
     untuned: tuple[int, ...] = ()
+    thresholds: Floats | None = None
+    saving: dict[str, Any] | None = None
 
     def margins(self, scores: ArrayLike) -> Floats:
         """Return each score's margin over its cut: finite, and positive from it up."""
@@ -73,6 +80,15 @@ class DecisionRule(ReadOnlyArrays):
     def predict(self, scores: ArrayLike) -> NDArray[Any]:
         """Apply the cuts; of several classes, take the furthest over its own."""
         return self.classes.take(decide(self, self._check(scores)))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return strict JSON that is enough to decide in another system."""
+        return export_rule(self, self._target)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "DecisionRule":
+        """Read what `to_dict` gave, in this or any earlier release."""
+        return cls(**read_rule(data))
 
     def _check(self, scores: ArrayLike) -> Scores:
         values, n_cuts = np.asarray(scores), len(self.cuts)
