@@ -116,7 +116,7 @@ def test_a_report_on_several_classes_prints_each_and_their_average():
     assert ["truly", "<a>", *map(str, first_row)] in lines
     f1 = metrics.f1_score(y, clf.predict(X), average=None)
     assert [line[0] for line in lines[-5:]] == ["<a>", "b", "c", "macro", "Criterion:"]
-    assert [line[-1] for line in lines[-4:]] == [f"{v:.4f}" for v in (*f1, f1.mean())]
+    assert [line[-1] for line in lines[-5:-1]] == [f"{v:.4f}" for v in (*f1, f1.mean())]
     assert "<a>" not in report._repr_html_()
 
 
