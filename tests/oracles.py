@@ -66,6 +66,8 @@ def brute_metrics(tp, fp, tn, fn):
         "youden": tpr - fpr,
         "corner_distance": math.sqrt(fpr**2 + (1 - tpr) ** 2),
         "alert_rate": ratio(tp + fp, tp + fp + tn + fn),
+        "lift": ratio(tpr * (tp + fp + tn + fn), tp + fp),
+        "gmean": math.sqrt(tpr * (1 - fpr)),
     }
 
 

@@ -93,12 +93,22 @@ def assert_still(now, then):
         np.testing.assert_array_equal(now, then)
 
 
+def rows_for(table, metrics):
+    """Pick a report's rows by name, since later releases add metrics."""
+    rows = [table["metric"].tolist().index(name) for name in metrics]
+    assert rows == sorted(rows)
+    return {name: column[rows] for name, column in table.items()}
+
+
 def test_stored_objects_answer_as_they_did():
     opened = set()
     for path in STORED.glob("*.pickle"):
         data, things, expected = pickle.loads(path.read_bytes())
         for thing, then in zip(things, expected, strict=True):
-            assert_still(answers(thing, *data), then)
+            now = answers(thing, *data)
+            if isinstance(thing, rt.Report):
+                now = rows_for(now, then["metric"])
+            assert_still(now, then)
             opened.add(type(thing).__name__)
     assert opened == CLASSES - {
         "DecisionRule",

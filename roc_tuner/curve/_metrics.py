@@ -1,6 +1,7 @@
 """The one table of metrics: each one's formula, and all that is known about it."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -127,8 +128,18 @@ def _corner_distance(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
     return np.sqrt((fp / (fp + tn)) ** 2 + (fn / (tp + fn)) ** 2)
 
 
-def _f1(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
-    return _zero_if_undefined(tp / (tp + (fp + fn) / 2))
+def _f_beta(beta: float, tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
+    of_fp = 1 / (1 + beta * beta)
+    return _zero_if_undefined(tp / (tp + (of_fp * fp + (1 - of_fp) * fn)))
+
+
+def _lift(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
+    return tp / (tp + fp) / ((tp + fn) / (tp + fp + tn + fn))
+
+
+def _gmean(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
+    # Smoothed or summed counts can pass their total by a rounding error.
+    return np.sqrt(np.maximum(tp / (tp + fn) * (tn / (fp + tn)), 0))
 
 
 def _mcc(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
@@ -153,24 +164,42 @@ _TABLE = (
     Metric("npv", Share(("tn",), ("tn", "fn")), when_undefined=0.0),
     Metric("accuracy", Share(("tp", "tn"), CELLS), symmetric=True),
     _both_rates("balanced_accuracy", lambda *counts: (1 + _youden(*counts)) / 2),
-    Metric("f1", _f1),
+    Metric("f1", partial(_f_beta, 1.0)),
     Metric("mcc", _mcc, lowest=-1.0, symmetric=True),
     _both_rates("youden", _youden, lowest=-1.0),
     _both_rates(
         "corner_distance", _corner_distance, greater_is_better=False, highest=2**0.5
     ),
     Metric("alert_rate", Share(("tp", "fp"), CELLS), greater_is_better=False),
+    Metric("lift", _lift, highest=math.inf, when_undefined=0.0),
+    _both_rates("gmean", _gmean),
 )
 # Those of one point, and those of the whole ranking.
 METRICS = {metric.name: metric for metric in _TABLE if metric.formula}
 RANKING_METRICS = {metric.name: metric for metric in _TABLE if metric.of_curve}
-_BY_ANY_NAME = METRICS | {"recall": METRICS["tpr"], "sensitivity": METRICS["tpr"]}
+_ALIASES = {"recall": "tpr", "sensitivity": "tpr", "ppv": "precision"}
+_BY_ANY_NAME = METRICS | {alias: METRICS[name] for alias, name in _ALIASES.items()}
+# Wider than what is valid, so that a near miss is told what is wrong with it.
+_F_BETA = re.compile(r"f([-+]?[0-9.][0-9.,e+-]*|_?beta)")
 
 
 def get_metric(name: object) -> Metric:
     """Look up a metric of one point by its name or alias."""
-    if not isinstance(name, str) or name not in _BY_ANY_NAME:
+    if isinstance(name, str):
+        if name in _BY_ANY_NAME:
+            return _BY_ANY_NAME[name]
+        if match := _F_BETA.fullmatch(name):
+            return Metric(name, partial(_f_beta, _check_beta(match[1])))
+    raise ValueError(
+        f"Unknown metric {name!r}; choose from {', '.join(sorted(_BY_ANY_NAME))}, or "
+        "an F-beta such as f2 or f0.5."
+    )
+
+
+def _check_beta(text: str) -> float:
+    if not (re.fullmatch(r"[0-9]*\.?[0-9]+", text) and 0 < float(text) < math.inf):
         raise ValueError(
-            f"Unknown metric {name!r}; choose from {', '.join(sorted(_BY_ANY_NAME))}."
+            f"The beta of metric 'f{text}' must be a plain number above 0; write 'f2' "
+            "to favour recall, or 'f0.5' to favour precision."
         )
-    return _BY_ANY_NAME[name]
+    return float(text)
