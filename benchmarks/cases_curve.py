@@ -62,6 +62,36 @@ def auc(n):
         yield Case("roc_auc, probabilities", n, partial(rt.roc_auc, y, p), peers, 30)
 
 
+def average_precision(n):
+    def ours(y, p, weights):
+        return curve_of(y, p, sample_weight=weights).average_precision
+
+    y, p = scored_rows(n)
+    inputs = {
+        "probabilities": (y, p, None),
+        "both signs": (y, logit(p), None),
+        "heavily tied": (y, p.round(2), None),
+        "float32": (y, p.astype(np.float32), None),
+        "rare positives": (*scored_rows(n, share=0.005), None),
+        "weights": (y, p, np.random.default_rng(1).random(n)),
+    }
+    for name, (*rows, weights) in inputs.items():
+        peers = {
+            "scors": partial(scors.average_precision, *rows, weights=weights),
+            "rapidstats": partial(rapidstats.metrics.average_precision, *rows, weights),
+            "average_precision_score": partial(
+                metrics.average_precision_score, *rows, sample_weight=weights
+            ),
+        }
+        yield Case(
+            f"from_predictions, average_precision, {name}",
+            n,
+            partial(ours, *rows, weights),
+            peers,
+            2 if n >= 1e5 else None,
+        )
+
+
 def curve(n):
     y, p = scored_rows(n)
     build, built = partial(curve_of, y, p), curve_of(y, p)
@@ -152,6 +182,8 @@ def pictures(n):
 
     for picture in (
         plot.roc,
+        plot.precision_recall,
+        plot.gains,
         plot.metrics,
         plot.distributions,
         plot.confusion,
@@ -185,6 +217,7 @@ def start_up(n):
 
 GROUPS = {
     "auc": (auc, [10**3, 10**5, 10**6, 10**7]),
+    "average_precision": (average_precision, [10**3, 10**5, 10**6, 10**7]),
     "curve": (curve, [10**3, 10**5, 10**6, 10**7]),
     "selection": (selection, [10**6]),
     "bootstrap": (bootstrap, [10**3, 10**4, 10**5]),

@@ -98,6 +98,14 @@ def brute_auc(y, scores, weights=None):
     return weights[y] @ wins @ weights[~y] / weights[y].sum() / weights[~y].sum()
 
 
+def weights_at(prevalence, y, weights=None):
+    """Weigh the rows so that positives are this share of them."""
+    y = np.asarray(y, dtype=bool)
+    weights = np.ones(len(y)) if weights is None else weights
+    shares = prevalence / weights[y].sum(), (1 - prevalence) / weights[~y].sum()
+    return weights * np.where(y, *shares)
+
+
 def blobs(n=300, n_features=4, share=0.3, gap=1.0, seed=0):
     rng = np.random.default_rng(seed)
     y = (rng.random(n) < share).astype(int)

@@ -1,6 +1,7 @@
 """The area under the curve: from counts, or from rows without building the curve."""
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,15 @@ def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
         )
     square = 2 * (n_positive * unit) * n_negative
     return np.maximum((square - above) / square, 0.0)
+
+
+def check_max_fpr(max_fpr: object) -> float:
+    """Refuse what cannot be the right edge of a partial AUC."""
+    if not isinstance(max_fpr, Real) or not 0 < float(max_fpr) <= 1:
+        raise ValueError(
+            f"max_fpr must be in (0, 1], got {max_fpr!r}; for 5% pass 0.05."
+        )
+    return float(max_fpr)
 
 
 def _unit(total: float) -> float:

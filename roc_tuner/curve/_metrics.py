@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._auc import auc_of_rows
+from ._auc import auc_of_rows, check_max_fpr
 from ._inputs import Counts, Floats
 from ._rows import ScoredRows
 
@@ -86,6 +86,9 @@ class Metric:
         """Measure as if positives were this share of the rows; None as they are."""
         if prevalence is None or self.of_rates:
             return self
+        if self.of_curve:
+            of_curve = partial(_assuming, self.of_curve, prevalence)
+            return replace(self, of_curve=of_curve, of_rows=None, prevalence=prevalence)
         formula = partial(_reweighted, self.formula, prevalence)
         return replace(self, formula=formula, prevalence=prevalence)
 
@@ -118,6 +121,12 @@ def _reweighted(formula: Any, prevalence: float, *counts: Counts) -> Counts:
     positive = prevalence * (n_rows / (tp + fn))
     negative = (1 - prevalence) * (n_rows / (fp + tn))
     return formula(tp * positive, fp * negative, tn * negative, fn * positive)
+
+
+def _assuming(
+    of_curve: Callable[["RocCurve"], float], prevalence: float, curve: "RocCurve"
+) -> float:
+    return of_curve(replace(curve, prevalence=prevalence))
 
 
 def _youden(tp: Counts, fp: Counts, tn: Counts, fn: Counts) -> Counts:
@@ -156,6 +165,7 @@ _rate = partial(Metric, of_rates=True)
 _both_rates = partial(Metric, of_rates=True, symmetric=True)
 _TABLE = (
     _both_rates("auc", of_curve=attrgetter("auc"), of_rows=auc_of_rows),
+    Metric("average_precision", of_curve=attrgetter("average_precision")),
     _rate("tpr", Share(("tp",), POSITIVES)),
     _rate("fpr", Share(("fp",), NEGATIVES), greater_is_better=False),
     _rate("specificity", Share(("tn",), NEGATIVES)),
@@ -177,6 +187,8 @@ _TABLE = (
 # Those of one point, and those of the whole ranking.
 METRICS = {metric.name: metric for metric in _TABLE if metric.formula}
 RANKING_METRICS = {metric.name: metric for metric in _TABLE if metric.of_curve}
+# It is in neither table, because it means nothing without its max_fpr.
+PARTIAL_AUC = "partial_auc"
 _ALIASES = {"recall": "tpr", "sensitivity": "tpr", "ppv": "precision"}
 _BY_ANY_NAME = METRICS | {alias: METRICS[name] for alias, name in _ALIASES.items()}
 # Wider than what is valid, so that a near miss is told what is wrong with it.
@@ -192,8 +204,20 @@ def get_metric(name: object) -> Metric:
             return Metric(name, partial(_f_beta, _check_beta(match[1])))
     raise ValueError(
         f"Unknown metric {name!r}; choose from {', '.join(sorted(_BY_ANY_NAME))}, or "
-        "an F-beta such as f2 or f0.5."
+        "an F-beta such as f2 or f0.5. Only scorers and compare_models take "
+        f"{', '.join(RANKING_METRICS)} and {PARTIAL_AUC}, which no threshold changes."
     )
+
+
+def partial_auc_metric(max_fpr: float | None) -> Metric:
+    """Return the standardised area left of ``max_fpr`` as a metric."""
+    if max_fpr is None:
+        raise ValueError(
+            f"{PARTIAL_AUC!r} needs max_fpr, the false positive rate at which the area "
+            "ends; for 5% pass max_fpr=0.05."
+        )
+    of_curve = methodcaller("partial_auc", check_max_fpr(max_fpr))
+    return _rate(PARTIAL_AUC, of_curve=of_curve)
 
 
 def _check_beta(text: str) -> float:

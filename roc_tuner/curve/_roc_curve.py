@@ -12,7 +12,8 @@ from scipy.special import expit, logit
 
 from .._public import ReadOnlyArrays, public, read_only
 from .._tables import format_count
-from ._auc import area_under
+from ._auc import area_under, check_max_fpr
+from ._average_precision import average_precision_of
 from ._cost import Cost, metric_of_counts
 from ._counting import count_rows, count_sorted, merge_counts
 from ._cuts import Scale, as_probabilities, clamp, cut_between
@@ -165,17 +166,24 @@ class RocCurve(ReadOnlyArrays):
             return math.nan
         return float(area_under(self.tp, self.fp))
 
+    @cached_property
+    def average_precision(self) -> float:
+        """The mean precision at the positive rows' scores, at the curve's prevalence.
+
+        Tied rows are flagged together, and nothing is interpolated, as in scikit-learn.
+        NaN if a class has no rows.
+        """
+        return average_precision_of(self.tp, self.fp, self.prevalence)
+
     def partial_auc(self, max_fpr: float, standardize: bool = True) -> float:
         """Return the area left of ``max_fpr``.
 
         With ``standardize``, chance maps to 0.5 and a perfect curve to 1 (McClish 1989,
-        Medical Decision Making 9:190).
+        Medical Decision Making 9:190). NaN if a class has no rows.
         """
-        if not isinstance(max_fpr, Real) or not 0 < float(max_fpr) <= 1:
-            raise ValueError(
-                f"max_fpr must be in (0, 1], got {max_fpr!r}; for 5% pass 0.05."
-            )
-        limit = float(max_fpr)
+        limit = check_max_fpr(max_fpr)
+        if not (self.n_positive and self.n_negative):
+            return math.nan
         stop = int(self.fpr.searchsorted(limit))
         last_step = slice(stop - 1, stop + 1)
         height = np.interp(limit, self.fpr[last_step], self.tpr[last_step])

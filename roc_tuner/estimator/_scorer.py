@@ -10,7 +10,13 @@ from sklearn.utils.metadata_routing import MetadataRequest
 from .._public import public
 from .._types import Features, Label, Labels, Model
 from ..models import read_row_costs
-from ..selection import Average, Criterion, as_score, check_average, stated_prevalence
+from ..selection import (
+    Average,
+    Criterion,
+    check_average,
+    scoring_metrics,
+    stated_prevalence,
+)
 from ._measuring import measure
 from ._predicting import predict_held_out
 
@@ -22,8 +28,8 @@ class Scorer:
 
     Examples
     --------
-    >>> scorer("auc", "f1")
-    Scorer(metrics=('auc', 'f1'), pos_label=None, prevalence=None, average='macro')
+    >>> scorer("auc", "f1").metrics
+    ('auc', 'f1')
     """
 
     metrics: tuple[Criterion, ...]
@@ -32,11 +38,12 @@ class Scorer:
     average: Average = "macro"
     # With metadata routing: whether it takes weights, or the name that they come under.
     weight_request: bool | str | None = field(default=True, repr=False)
+    max_fpr: float | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not self.metrics:
             raise ValueError("Name at least one metric, such as 'auc' or 'f1'.")
-        metrics = list(map(as_score, self.metrics))
+        metrics = scoring_metrics(self.metrics, self.max_fpr)
         stated_prevalence(metrics, self.prevalence)
         check_average(self.average)
         names = [metric.name for metric in metrics]
@@ -54,7 +61,7 @@ class Scorer:
         sample_weight: ArrayLike | None = None,
     ) -> float | dict[str, float]:
         """Score a fitted classifier; greater is always better."""
-        metrics = list(map(as_score, self.metrics))
+        metrics = scoring_metrics(self.metrics, self.max_fpr)
         held_out = predict_held_out(
             estimator,
             X,
@@ -101,6 +108,7 @@ def scorer(
     pos_label: Label = None,
     prevalence: float | None = None,
     average: Average = "macro",
+    max_fpr: float | None = None,
 ) -> Scorer:
     """Make a scorer for any fitted classifier, tuned or not.
 
@@ -112,7 +120,8 @@ def scorer(
     Parameters
     ----------
     *metrics : str, Cost or callable
-        ``"auc"``, or any criterion. Where lower is better, the value is negated.
+        ``"auc"``, ``"average_precision"``, ``"partial_auc"`` or any criterion. Where
+        lower is better, the value is negated.
     pos_label : label, optional
         By default the ``pos_label_`` of a tuner in the model, or else the later
         category or the greater label. If that is text and clearly the commoner class,
@@ -123,6 +132,9 @@ def scorer(
     average : {"macro", "micro"}, default="macro"
         Over several classes or labels: the mean of their values, or the value of their
         pooled rows.
+    max_fpr : float, optional
+        Where ``"partial_auc"`` ends, and only for that. The area is standardised, as in
+        `RocCurve.partial_auc`.
 
     Returns
     -------
@@ -140,4 +152,4 @@ def scorer(
     >>> print(scores["test_auc"].mean().round(2))
     0.99
     """
-    return Scorer(metrics, pos_label, prevalence, average)
+    return Scorer(metrics, pos_label, prevalence, average, max_fpr=max_fpr)

@@ -22,7 +22,7 @@ from ..crossval import (
 )
 from ..estimator import Scorer, ThresholdTunedClassifier, stated_pos_label
 from ..models import Layers, group_params
-from ..selection import Average, Criterion, as_score
+from ..selection import Average, Criterion, scoring_metrics
 from ..tasks import check_target
 from ._comparison import Comparison
 
@@ -33,6 +33,7 @@ def compare_models(
     y: Labels,
     *,
     metrics: Criterion | Sequence[Criterion] = ("auc", "corner_distance"),
+    max_fpr: float | None = None,
     cv: CV = 5,
     groups: ArrayLike | None = None,
     n_jobs: int | None = None,
@@ -52,6 +53,8 @@ def compare_models(
     metrics : sequence, default=("auc", "corner_distance")
         As for `scorer`. The first decides which model is best. They are taken on
         pooled counts if any tuner has ``average="micro"``.
+    max_fpr : float, optional
+        Where ``"partial_auc"`` ends, and only for that.
     cv : int, splitter or iterable of splits, default=5
         The outer folds, as in the classifier; at least two.
     groups : array-like of shape (n_rows,), optional
@@ -85,6 +88,7 @@ def compare_models(
         _shared_pos_label(tuners, y),
         _shared_prevalence(tuners),
         _average(tuners),
+        max_fpr=max_fpr,
     )
     rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
     if rows.target.several_labels:
@@ -100,7 +104,7 @@ def compare_models(
         np.reshape(column, (len(tuners), len(splits), *np.shape(column[0])))
         for column in zip(*run_batch(jobs, n_jobs, verbose), strict=True)
     )
-    measured = list(map(as_score, criteria))
+    measured = scoring_metrics(criteria, max_fpr)
     n_train = sum(len(split.train_positions(rows)) for split in splits)
     return Comparison(
         tuple(tuners),
@@ -192,10 +196,11 @@ def _judge(
             f"{type(error).__name__}: {error}"
         ) from error
     values = list(scores.values()) if isinstance(scores, dict) else [scores]
-    for metric, value in zip(scorer.metrics, values, strict=True):
+    metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)
+    for metric, value in zip(metrics, values, strict=True):
         if np.isnan(value):
             raise ValueError(
-                f"{as_score(metric).name} is undefined for model {place.model!r} on "
+                f"{metric.name} is undefined for model {place.model!r} on "
                 f"fold {place.fold}, as when its test rows lack a class; use "
                 "stratified folds."
             )

@@ -3,7 +3,14 @@
 from ._blocks import four_counts
 from ._constraints import Constraint, InfeasibleConstraintError
 from ._contest import Contest
-from ._criteria import Average, Criterion, as_score, check_average, stated_prevalence
+from ._criteria import (
+    Average,
+    Criterion,
+    as_score,
+    check_average,
+    scoring_metrics,
+    stated_prevalence,
+)
 from ._doubts import ThresholdWarning, doubt_ranking
 from ._guarantee import refuse_groups
 from ._offsets import choose_offsets
@@ -26,6 +33,7 @@ __all__ = [
     "doubt_ranking",
     "four_counts",
     "refuse_groups",
+    "scoring_metrics",
     "select_threshold",
     "stated_prevalence",
 ]

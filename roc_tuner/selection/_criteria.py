@@ -9,6 +9,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..curve import (
+    PARTIAL_AUC,
     RANKING_METRICS,
     Column,
     Cost,
@@ -20,6 +21,7 @@ from ..curve import (
     check_prevalence,
     cost_metric,
     get_metric,
+    partial_auc_metric,
     refuse_row_costs,
     running_total,
 )
@@ -47,10 +49,24 @@ def as_metric(criterion: object) -> Metric:
     return replace(metric, symmetric=np.allclose(*both_ways, atol=0, equal_nan=True))
 
 
-def as_score(criterion: object) -> Metric:
+def scoring_metrics(criteria: Iterable[object], max_fpr: float | None) -> list[Metric]:
+    """Apply `as_score` to each, and refuse a ``max_fpr`` that none of them uses."""
+    metrics = [as_score(criterion, max_fpr) for criterion in criteria]
+    names = [metric.name for metric in metrics]
+    if max_fpr is not None and PARTIAL_AUC not in names:
+        raise ValueError(
+            f"max_fpr={max_fpr!r} is only for {PARTIAL_AUC!r}, which is not among the "
+            f"metrics {names}; add it, or leave max_fpr out."
+        )
+    return metrics
+
+
+def as_score(criterion: object, max_fpr: float | None = None) -> Metric:
     """Like `as_metric`, but also take ranking metrics, and keep an alias as given."""
     if not isinstance(criterion, str):
         return as_metric(criterion)
+    if criterion == PARTIAL_AUC:
+        return partial_auc_metric(max_fpr)
     metric = RANKING_METRICS.get(criterion) or get_metric(criterion)
     return metric if metric.name == criterion else replace(metric, name=criterion)
 
