@@ -4,7 +4,9 @@ try:
     from ._comparison import comparison
     from ._confusion import confusion
     from ._distributions import distributions
+    from ._gains import gains
     from ._metrics import metrics
+    from ._precision_recall import precision_recall
     from ._roc import roc
     from ._sweep import sweep
 except ImportError as error:
@@ -13,4 +15,13 @@ except ImportError as error:
         "pip install matplotlib"
     ) from error
 
-__all__ = ["comparison", "confusion", "distributions", "metrics", "roc", "sweep"]
+__all__ = [
+    "comparison",
+    "confusion",
+    "distributions",
+    "gains",
+    "metrics",
+    "precision_recall",
+    "roc",
+    "sweep",
+]

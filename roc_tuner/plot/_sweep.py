@@ -129,7 +129,7 @@ def _scores_panel(ax: Axes, view: View) -> Callable[[int], None]:
 
 
 def _roc_panel(ax: Axes, view: View, frames: list[int]) -> Callable[[int], None]:
-    draw_frame(ax, {view.curve.labels})
+    draw_frame(ax, view.curve.labels)
     for text in (ax.xaxis.label, ax.yaxis.label):
         text.set_text(text.get_text().replace(" (", "\n(", 1))
     positions = view.thinned(frames)

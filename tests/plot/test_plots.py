@@ -26,7 +26,14 @@ from ..oracles import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::roc_tuner.ThresholdWarning")
 
-PICTURES = [plot.roc, plot.metrics, plot.distributions, plot.confusion]
+PICTURES = [
+    plot.roc,
+    plot.precision_recall,
+    plot.gains,
+    plot.metrics,
+    plot.distributions,
+    plot.confusion,
+]
 AWKWARD = ["<b>", "$x^{$", "_first"]
 
 
