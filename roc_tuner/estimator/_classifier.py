@@ -219,13 +219,14 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             labels = np.array(labels.tolist())
         return super().score(X, labels, sample_weight)
 
-    def scorer(self, *metrics: Criterion) -> Scorer:
+    def scorer(self, *metrics: Criterion, max_fpr: float | None = None) -> Scorer:
         """Return a `Scorer` for these metrics, or else for the criterion alone."""
         return scorer(
             *(metrics or (self.criterion,)),
             pos_label=self.pos_label,
             prevalence=self.prevalence,
             average=self.average,
+            max_fpr=max_fpr,
         )
 
     def report(self) -> Report:

@@ -28,7 +28,8 @@ from ._interval import Interval, why_no_interval
 from ._shares import Cells
 
 _LEVEL = 0.95
-_SHOWN = RANKING_METRICS | METRICS
+# The AUC leads; other ranking metrics follow those of the point.
+_SHOWN = {"auc": RANKING_METRICS["auc"]} | METRICS | RANKING_METRICS
 _AVERAGE = "macro average"
 # A printed report shows no more classes than these across, and down.
 _MOST_COLUMNS, _MOST_LINES = 12, 30

@@ -8,7 +8,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
-from roc_tuner import compare_models, scorer
+from roc_tuner import ThresholdTunedClassifier, compare_models, evaluate, scorer
 from roc_tuner.estimator import _pooled_curve
 
 from ..oracles import blobs, weights_at
@@ -58,6 +58,14 @@ def test_several_labels(average):
     found = scorer(*BOTH, max_fpr=0.2, average=average)(model, X, labels, WEIGHTS)
     scores = np.array(model.predict_proba(X))[:, :, 1].T
     assert found == expected(labels, scores, WEIGHTS, average=average)
+
+
+def test_a_tuners_scorer_and_report_follow_its_prevalence():
+    clf = ThresholdTunedClassifier(LogisticRegression(), prevalence=0.01).fit(X, y)
+    found = clf.scorer(*BOTH, max_fpr=0.2)(clf, X, y)
+    assert found == expected(y, clf.predict_proba(X)[:, 1], weights_at(0.01, y))
+    last = evaluate(clf, X, y).table()["value"][-1]
+    assert last == pytest.approx(found["average_precision"])
 
 
 def test_one_class_gives_nan_and_a_warning():

@@ -62,7 +62,7 @@ def test_the_table_has_every_metric_and_intervals_for_the_shares():
         pd.DataFrame(report.table()).set_index("metric"),
         report.operating_point,
     )
-    assert list(table.index) == ["auc", *METRIC_NAMES]
+    assert list(table.index) == ["auc", *METRIC_NAMES, "average_precision"]
     assert (
         table.loc["auc", "low"]
         == auc_interval(report.roc_curve).low
