@@ -188,7 +188,7 @@ class Rule:
         """Say whether calling no row positive misses nothing but a precision floor."""
         bounds = self.constraints
         others = tuple(
-            b for b in bounds if not (b.is_floor and b.metric.name == "precision")
+            b for b in bounds if not (b.is_floor and b.metric.name in ("precision", "lift"))
         )
         first = np.array([0])
         return others != bounds and bool(meets(curve.tp, curve.fp, others, first)[0])
