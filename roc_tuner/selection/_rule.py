@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from typing import NoReturn
 
 import numpy as np
 
@@ -137,14 +138,33 @@ class Rule:
         return not self.prevalence and all(metric.symmetric for metric in metrics)
 
     def bounds(self, curve: RocCurve) -> tuple[Constraint, ...]:
-        """Return what a point of this curve must meet to be chosen."""
-        self.check_labels(())
-        return self.guarantee.margins(curve) if self.guarantee else self.constraints
+        """Return what a point of this curve must meet to be chosen.
+
+        With a guarantee on precision or NPV that is not enough: ask `allows`.
+        """
+        bounds = self._margins(curve)
+        return bounds + (self.guarantee.purity_margins(curve) if self.guarantee else ())
 
     def allows(self, curve: RocCurve) -> Mask | None:
         """Mark the points that may be chosen; None if nothing is constrained."""
+        bounds, proven = self._margins(curve), self._proven(curve)
+        if not bounds:
+            return proven
+        met = meets(curve.tp, curve.fp, bounds)
+        return met if proven is None else met & proven
+
+    def refuse(self, curve: RocCurve) -> NoReturn:
+        """Raise the error for a curve on which no point is allowed."""
+        if self.guarantee is None:
+            refuse(curve, self.constraints)
+        self.guarantee.check_proven(curve)
+        asked = " and ".join(map(str, self.constraints))
+        level = f"confidence_level={self.guarantee.confidence_level}"
+        preface = f"Guaranteeing {asked} at {level} takes a margin on these rows. "
         bounds = self.bounds(curve)
-        return meets(curve.tp, curve.fp, bounds) if bounds else None
+        if meets(curve.tp, curve.fp, bounds).any():
+            raise InfeasibleConstraintError(f"{preface}No threshold proves them all.")
+        refuse(curve, bounds, preface)
 
     def choose(
         self, curve: RocCurve, row_costs: Mapping[str, Floats] | None = None
@@ -155,16 +175,18 @@ class Rule:
         summed price of the rows of that cell's class that are called positive.
         """
         metric, tp, fp = criterion_columns(self.metric, curve, row_costs)
-        bounds = self.bounds(curve)
+        bounds, proven = self._margins(curve), self._proven(curve)
         points = (
             np.arange(len(tp))
             if self.smooth
-            else shortlist(metric, bounds, curve, tp, fp)
+            else shortlist(metric, bounds, curve, (tp, fp), proven)
         )
+        if proven is not None:
+            points = points[proven[points]]
         if bounds:
             points = points[meets(curve.tp, curve.fp, bounds, points)]
-            if not len(points):
-                refuse(curve, bounds, self._why_stricter())
+        if not len(points):
+            self.refuse(curve)
         if self.smooth:
             points = unbeaten(curve, points)
             values = smoothed_merit(metric, curve, tp, fp, points)
@@ -190,6 +212,9 @@ class Rule:
         others = tuple(
             b for b in bounds if not (b.is_floor and b.metric.name in ("precision", "lift"))
         )
+        # With no row flagged, only NPV is still a matter of chance.
+        if self.guarantee and any(b.metric.name == "npv" for b in others):
+            return False
         first = np.array([0])
         return others != bounds and bool(meets(curve.tp, curve.fp, others, first)[0])
 
@@ -199,7 +224,7 @@ class Rule:
         if allowed is None:
             return index
         if not allowed.any():
-            refuse(curve, self.bounds(curve), self._why_stricter())
+            self.refuse(curve)
         positions = allowed.nonzero()[0]
         return int(positions[np.abs(positions - index).argmin()])
 
@@ -223,12 +248,12 @@ class Rule:
             doubts.append("The criterion is the same at every threshold.")
         return doubts
 
-    def _why_stricter(self) -> str:
-        if self.guarantee is None:
-            return ""
-        asked = " and ".join(map(str, self.constraints))
-        level = f"confidence_level={self.guarantee.confidence_level}"
-        return f"Guaranteeing {asked} at {level} takes a margin on these rows. "
+    def _margins(self, curve: RocCurve) -> tuple[Constraint, ...]:
+        self.check_labels(())
+        return self.guarantee.margins(curve) if self.guarantee else self.constraints
+
+    def _proven(self, curve: RocCurve) -> Mask | None:
+        return self.guarantee.proven(curve) if self.guarantee else None
 
 
 def _varies(values: Floats) -> bool:
@@ -273,7 +298,8 @@ def select_threshold(
         Bounds on any metrics, such as ``{"recall": 0.9}``.
     confidence_level : float, optional
         Make the bounds hold on new data with this probability. They must be on
-        ``tpr``, ``fnr``, ``fpr`` or ``specificity``, and the rows independent.
+        ``tpr``, ``fnr``, ``fpr``, ``specificity`` or ``alert_rate``, or be floors on
+        ``precision`` or ``npv``, and the rows independent.
     smooth : bool, default=False
         Optimise a smoothed curve, which usually lands nearer the population's optimum.
         Constraints and the returned counts stay those of the real curve.

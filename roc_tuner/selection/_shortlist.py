@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..curve import Column, Metric, Positions, RocCurve
+from ..curve import Column, Mask, Metric, Positions, RocCurve
 from ._blocks import rounding_of
 from ._constraints import Constraint, meets
 from ._criteria import merit
@@ -22,10 +22,14 @@ def shortlist(
     metric: Metric,
     bounds: tuple[Constraint, ...],
     curve: RocCurve,
-    tp: Column,
-    fp: Column,
+    columns: tuple[Column, Column],
+    proven: Mask | None,
 ) -> Positions:
-    """Return points among which are all the best allowed ones."""
+    """Return points among which are all the best allowed ones.
+
+    ``proven`` marks the points that a guarantee leaves, which no corner can tell.
+    """
+    tp, fp = columns
     n_points = len(tp)
     if n_points < _LONG or not metric.monotone:
         return np.arange(n_points)
@@ -38,6 +42,9 @@ def shortlist(
     corners = curve.tp[tp_at], curve.fp[fp_at]
     held: Any = np.array([meets(*corners, (bound,)) for bound in bounds], np.bool_)
     held = held.reshape(len(bounds), *values.shape)
+    if proven is not None:
+        marks = proven[starts], *[np.logical_or.reduceat(proven, starts)] * 2
+        held = np.concatenate([held, [[*marks, proven[ends]]]])
 
     reached = np.fmax.reduce(values[::3][held.all(axis=0)[::3]], initial=-np.inf)
     slack = 2 * rounding_of(metric, reached)
