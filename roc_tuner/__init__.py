@@ -18,7 +18,9 @@ from .inference import (
 from .selection import (
     InfeasibleConstraintError,
     ThresholdWarning,
+    Zones,
     select_threshold,
+    select_zones,
 )
 from .tasks import DecisionRule
 
@@ -38,6 +40,7 @@ __all__ = [
     "ThresholdBootstrap",
     "ThresholdTunedClassifier",
     "ThresholdWarning",
+    "Zones",
     "auc_interval",
     "bootstrap_threshold",
     "compare_auc",
@@ -47,4 +50,5 @@ __all__ = [
     "roc_band",
     "scorer",
     "select_threshold",
+    "select_zones",
 ]

@@ -55,6 +55,7 @@ def examples():
         rt.evaluate(clf, X, words),
         *rt.evaluate(clf.retune(at_least={"recall": 0.5}), X, words).checks,
         rt.compare_models({"a": GaussianNB(), "b": GaussianNB(var_smoothing=1)}, X, y),
+        rt.select_zones(curve, {"recall": 0.9}, {"specificity": 0.9}),
         rt.InfeasibleConstraintError("message"),
         rt.ThresholdWarning("message"),
     ]
@@ -113,6 +114,7 @@ def test_stored_objects_answer_as_they_did():
     assert opened == CLASSES - {
         "DecisionRule",
         "Check",
+        "Zones",
     }  # No release has stored one yet.
 
 

@@ -1,5 +1,6 @@
 """Both classes' scores, with the threshold between them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,13 @@ from matplotlib.ticker import FuncFormatter
 from .._tables import format_count
 from .._types import Label
 from ..curve import OperatingPoint, positions_at
+from ..selection import ZONE_NAMES, Zones, check_zones
 from ._metrics import draw_cut
 from ._score_axis import ScoreAxis
 from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
 from ._views import Source, View, views_of, with_curves
+
+_BINS = 40
 
 
 def distributions(
@@ -21,6 +25,7 @@ def distributions(
     ax: Axes | None = None,
     label: Label = None,
     point: OperatingPoint | None = None,
+    zones: Zones | None = None,
 ) -> Axes:
     """Draw the positives' scores upwards and the negatives' downwards.
 
@@ -33,6 +38,8 @@ def distributions(
     ax : Axes, optional
     label, point : optional
         As for `roc`.
+    zones : Zones, optional
+        Show their two cuts in place of the threshold, and shade the undecided scores.
 
     Returns
     -------
@@ -45,6 +52,8 @@ def distributions(
     'log-odds of 1'
     """
     views = with_curves(views_of(source, label, point))
+    if zones is not None:
+        return _draw_zones(ax, views, zones)
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax, height=max(4.2, 0.6 * len(views) + 1))
     (_draw_one if len(views) == 1 else _draw_several)(ax, axis, views)
@@ -54,16 +63,49 @@ def distributions(
 
 def _draw_one(ax: Axes, axis: ScoreAxis, views: list[View]) -> None:
     (view,) = views
-    curve = view.curve
-    handles = _draw_bars(ax, *_histograms(axis, view))
+    handles = _draw_classes(ax, axis, views)
+    if view.cut is not None:
+        handles.append(draw_cut(ax, axis, view))
+    legend_above(ax, handles)
+
+
+def _draw_zones(ax: Axes | None, views: list[View], zones: Zones) -> Axes:
+    curve, scales = views[0].curve, tuple(view.curve.scale for view in views)
+    check_zones(zones, scales if len(views) > 1 else curve.scale, curve.labels[1])
+    points = {"low": zones.low_point, "high": zones.high_point}
+    cuts = {name: replace(views[0], point=p) for name, p in points.items() if p}
+    # Both views are of one curve, which the axis is named after.
+    first, *others = cuts.values()
+    axis = replace(ScoreAxis.fit([first, *others]), name=ScoreAxis.fit([first]).name)
+    ax = get_axes(ax)
+    handles = _draw_classes(ax, axis, [first, *others])
+    axis.draw(ax)
+    ends = dict(zip(points, ax.get_xlim(), strict=True))
+    for name, view in cuts.items():
+        line = draw_cut(ax, axis, view)
+        side = f"{ZONE_NAMES[0]} below" if name == "low" else f"{ZONE_NAMES[2]} from"
+        line.set(label=f"{side} {line.get_label()}", gid=name)
+        line.set(linestyle=":" if name == "low" else "--")
+        handles.append(line)
+        ends[name] = axis.place(curve, view.cut)
+    if ends["low"] < ends["high"]:
+        style: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0, "zorder": 0}
+        band = ax.axvspan(*ends.values(), label=ZONE_NAMES[1], gid="undecided", **style)
+        handles.append(band)
+    legend_above(ax, handles)
+    return ax
+
+
+def _draw_classes(ax: Axes, axis: ScoreAxis, views: list[View]) -> list[Any]:
+    """Draw one curve's two classes, given a view of it for each cut."""
+    curve = views[0].curve
+    handles = _draw_bars(ax, *_histograms(axis, *views))
     sizes = curve.n_positive, curve.n_negative
     for bars, name, size in zip(handles, curve.labels[::-1], sizes, strict=True):
         bars.set_label(f"{name} (n = {format_count(size)})")
-    if view.cut is not None:
-        handles.append(draw_cut(ax, axis, view))
     ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{abs(y) * 100:.3g}%"))
     ax.set_ylabel("share of the class")
-    legend_above(ax, handles)
+    return handles
 
 
 def _draw_several(ax: Axes, axis: ScoreAxis, views: list[View]) -> None:
@@ -87,16 +129,23 @@ def _draw_several(ax: Axes, axis: ScoreAxis, views: list[View]) -> None:
     legend_above(ax, [*bars, *cuts])
 
 
-def _histograms(axis: ScoreAxis, view: View) -> tuple[Any, Any]:
-    """Return bin edges, one on the cut, and the positives' and negatives' shares."""
+def _histograms(axis: ScoreAxis, view: View, *others: View) -> tuple[Any, Any]:
+    """Return bin edges, one on each view's cut, and the two classes' shares."""
     curve = view.curve
-    edges = axis.grid(40, None if view.cut is None else axis.place(curve, view.cut))
+    cuts = [each.cut for each in (view, *others) if each.cut is not None]
+    places = [axis.place(curve, cut) for cut in cuts]
+    edges = axis.grid(_BINS, places[0] if places else None)
+    if len(places) == 2:  # A whole number of bins must fit between the two.
+        apart = np.ptp(np.interp(places, edges, np.arange(len(edges))))
+        if apart > 0.5:
+            edges = axis.grid(_BINS * round(apart) / apart, places[0])
     positions = axis.positions(curve, edges)
     positions[0], positions[-1] = len(curve.cuts) - 1, 0
-    if view.cut is not None:  # The way to the screen and back may round the cut.
-        nearest = np.abs(edges - axis.place(curve, view.cut)).argmin()
+    for cut, place in zip(cuts, places, strict=True):
+        # The way to the screen and back may round the cut.
+        nearest = np.abs(edges - place).argmin()
         if 0 < nearest < len(edges) - 1:
-            positions[nearest] = positions_at(curve.cuts, view.cut)
+            edges[nearest], positions[nearest] = place, positions_at(curve.cuts, cut)
     return edges, -np.diff(view.rates(positions)[::-1])
 
 

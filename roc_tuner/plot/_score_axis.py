@@ -68,7 +68,7 @@ class ScoreAxis:
             x = expit(x) if self.in_log_odds else logit(np.clip(x, 0, 1))
         return positions_at(curve.cuts, x)
 
-    def grid(self, n_steps: int, through: float | None = None) -> Floats:
+    def grid(self, n_steps: float, through: float | None = None) -> Floats:
         """Cover the limits in steps that look equal, one of which ends at a given x."""
         marks = np.array(
             [self.low, self.high, self.low if through is None else through]

@@ -16,8 +16,10 @@ from ._guarantee import refuse_groups
 from ._offsets import choose_offsets
 from ._rule import Bounds, Rule, select_threshold
 from ._smoothing import calibrate
+from ._zones import ZONE_NAMES, Zones, check_zones, select_zones, zones_of
 
 __all__ = [
+    "ZONE_NAMES",
     "Average",
     "Bounds",
     "Constraint",
@@ -26,14 +28,18 @@ __all__ = [
     "InfeasibleConstraintError",
     "Rule",
     "ThresholdWarning",
+    "Zones",
     "as_score",
     "calibrate",
     "check_average",
+    "check_zones",
     "choose_offsets",
     "doubt_ranking",
     "four_counts",
     "refuse_groups",
     "scoring_metrics",
     "select_threshold",
+    "select_zones",
     "stated_prevalence",
+    "zones_of",
 ]

@@ -60,12 +60,15 @@ Constraints = tuple[Constraint, ...]
 
 
 def check_constraints(
-    at_least: object, at_most: object, prevalence: float | None
+    at_least: object,
+    at_most: object,
+    prevalence: float | None,
+    floors_name: str = "at_least",
 ) -> tuple[Constraints, dict[Label, Constraints]]:
     """Turn the user's two dicts into constraints: the general ones, and by label."""
     general: Constraints = ()
     by_label: dict[Label, Constraints] = {}
-    for argument, bounds in (("at_least", at_least), ("at_most", at_most)):
+    for argument, bounds in ((floors_name, at_least), ("at_most", at_most)):
         if bounds is None:
             continue
         if not isinstance(bounds, Mapping):
@@ -75,7 +78,7 @@ def check_constraints(
         for name, bound in bounds.items():
             metric = metric_of_counts(name, prevalence)
             make = partial(
-                Constraint, str(name), metric, is_floor=argument == "at_least"
+                Constraint, str(name), metric, is_floor=argument == floors_name
             )
             where = f"{argument}[{name!r}]"
             if not isinstance(bound, Mapping):
