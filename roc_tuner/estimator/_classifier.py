@@ -21,7 +21,7 @@ from ..crossval import OutOfFold, pool, score_out_of_fold
 from ..curve import Floats
 from ..inference import Report
 from ..models import default_model, make_router, tuned_scores
-from ..selection import Average, Bounds, Criterion
+from ..selection import Average, Bounds, Criterion, Zones, check_zones, zones_of
 from ..tasks import Scores, blank_target, decide
 from ._own_report import report_out_of_fold
 from ._predicting import predict_held_out
@@ -184,6 +184,15 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         """Apply the tuned cut; of several classes, take the furthest over its own."""
         scores = self._scores(X)
         return self.decision_rule_.classes.take(decide(self.decision_rule_, scores))
+
+    def predict_zone(self, X: Features, zones: Zones) -> NDArray[np.intp]:
+        """Return 0 (ruled out), 1 (undecided) or 2 (ruled in), by the exact cuts.
+
+        ``zones`` come from `select_zones`, on a curve of this classifier's scores.
+        """
+        scores = self._scores(X)
+        check_zones(zones, self.decision_rule_.scale, self.decision_rule_.positive)
+        return zones_of(zones, scores.values[0])
 
     def decision_function(self, X: Features) -> Floats:
         """Return the margin over the cut: finite, and never zero.

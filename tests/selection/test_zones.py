@@ -10,6 +10,7 @@ from roc_tuner import (
     InfeasibleConstraintError,
     RocCurve,
     ThresholdTunedClassifier,
+    evaluate,
     select_zones,
 )
 
@@ -169,3 +170,42 @@ def test_the_picture_has_a_bar_edge_on_each_cut_and_shades_between():
     with pytest.raises(ValueError, match="scale 'score'"):
         plot.distributions(saturated()[0], zones=zones)
     plt.close("all")
+
+
+@pytest.mark.parametrize("pos_label", ["no", "yes"])
+def test_the_classifier_puts_rows_in_the_zones_that_their_curve_counts(pos_label):
+    _, X, y = saturated()
+    words = np.where(y, "yes", "no")
+    clf = ThresholdTunedClassifier(pos_label=pos_label).fit(X[:500], words[:500])
+    curve = evaluate(clf, X[500:], words[500:]).roc_curve
+    zones = select_zones(curve, {"recall": 0.97}, {"specificity": 0.99})
+    assigned = clf.compact().predict_zone(X[500:], zones)
+    counts = np.bincount(2 * assigned + (words[500:] == pos_label), minlength=6)
+    table = zones.table()
+    assert counts[::2].tolist() == table["n_negative"].tolist()
+    assert counts[1::2].tolist() == table["n_positive"].tolist()
+
+
+def test_probabilities_that_do_not_saturate_give_the_classifier_s_zones():
+    y, scores = rows()
+    X = scores[:, np.newaxis]
+    clf = ThresholdTunedClassifier().fit(X, y)
+    zones = select_zones(clf.roc_curve_, **FLOORS)
+    assigned = zones.assign(clf.predict_proba(X)[:, 1])
+    assert set(assigned) == {0, 1, 2}
+    np.testing.assert_array_equal(clf.predict_zone(X, zones), assigned)
+
+
+def test_the_classifier_refuses_zones_that_do_not_cut_its_scores():
+    clf, X, y = saturated()
+    zones, tuner = select_zones(clf.roc_curve_, **FLOORS), ThresholdTunedClassifier
+    for model, given, message in (
+        (clf, select_zones(curve_of(), **FLOORS), "scale 'score'"),
+        (tuner(pos_label=False).fit(X, y), zones, "positive class is True"),
+        (tuner().fit(X, np.digitize(X[:, 0], [0, 1])), zones, "several classes"),
+        (tuner().fit(X, np.c_[y, ~y]), zones, "several classes or labels"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            model.predict_zone(X, given)
+    with pytest.raises(TypeError, match="select_zones"):
+        clf.predict_zone(X, (0.1, 0.9))
