@@ -1,6 +1,7 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
 from ._auc import area_under, auc_of_rows, roc_auc
+from ._building import is_plain_sample, rows_behind
 from ._cost import Cost, cost_metric, metric_of_counts, refuse_row_costs
 from ._counting import (
     CountTable,
@@ -9,7 +10,7 @@ from ._counting import (
     merge_counts,
     running_total,
 )
-from ._cuts import LOG_ODDS_LIMIT, Scale
+from ._cuts import LOG_ODDS_LIMIT, Direction, Scale, oriented
 from ._inputs import (
     Column,
     Counts,
@@ -28,12 +29,12 @@ from ._inputs import (
 )
 from ._labels import (
     category_order,
-    check_binary_labels,
     encode_labels,
     later_category,
     positions_by_code,
     positive_index,
 )
+from ._markers import Marker, NanPolicy, read_study
 from ._metrics import (
     CELLS,
     METRICS,
@@ -55,21 +56,19 @@ from ._point import (
     describe_prevalence,
 )
 from ._positions import positions_at, spread_positions
+from ._reading_off import Region, check_rates
 from ._roc_curve import (
     RocCurve,
     at_prevalence,
     build_curve,
     check_curve,
     for_curve,
-    is_plain_sample,
     point_at,
-    rows_behind,
 )
 from ._rows import (
     Sampling,
     ScoredRows,
     check_class_weights,
-    check_rows,
     refuse_weightless,
 )
 from ._sorting import blocks, sort_order
@@ -86,12 +85,16 @@ __all__ = [
     "Cost",
     "CountTable",
     "Counts",
+    "Direction",
     "Floats",
     "Formula",
+    "Marker",
     "Mask",
     "Metric",
+    "NanPolicy",
     "OperatingPoint",
     "Positions",
+    "Region",
     "RocCurve",
     "Sampling",
     "Scale",
@@ -106,13 +109,12 @@ __all__ = [
     "build_curve",
     "category_order",
     "check_amounts",
-    "check_binary_labels",
     "check_class_weights",
     "check_curve",
     "check_level",
     "check_numbers",
     "check_prevalence",
-    "check_rows",
+    "check_rates",
     "confusion_table",
     "cost_metric",
     "count_rows",
@@ -129,11 +131,13 @@ __all__ = [
     "looks_finite",
     "merge_counts",
     "metric_of_counts",
+    "oriented",
     "partial_auc_metric",
     "point_at",
     "positions_at",
     "positions_by_code",
     "positive_index",
+    "read_study",
     "refuse_row_costs",
     "refuse_weightless",
     "roc_auc",

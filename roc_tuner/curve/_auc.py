@@ -1,15 +1,16 @@
 """The area under the curve: from counts, or from rows without building the curve."""
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._counting import count_rows
+from ._cuts import Direction
 from ._inputs import Floats
-from ._rows import ScoredRows, check_rows
+from ._markers import Marker, NanPolicy, read_study
+from ._rows import ScoredRows
 from ._sorting import blocks, in_runs, sort_order, sort_rows
 
 
@@ -27,15 +28,6 @@ def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
         )
     square = 2 * (n_positive * unit) * n_negative
     return np.maximum((square - above) / square, 0.0)
-
-
-def check_max_fpr(max_fpr: object) -> float:
-    """Refuse what cannot be the right edge of a partial AUC."""
-    if not isinstance(max_fpr, Real) or not 0 < float(max_fpr) <= 1:
-        raise ValueError(
-            f"max_fpr must be in (0, 1], got {max_fpr!r}; for 5% pass 0.05."
-        )
-    return float(max_fpr)
 
 
 def _unit(total: float) -> float:
@@ -102,19 +94,15 @@ def roc_auc(
     *,
     sample_weight: ArrayLike | None = None,
     pos_label: object = None,
+    direction: Direction = "higher",
+    nan_policy: NanPolicy = "raise",
 ) -> float:
     """Compute the area under the ROC curve, without building the curve.
 
     Parameters
     ----------
-    y_true : array-like of shape (n_rows,)
-        Labels of exactly two classes.
-    y_score : array-like of shape (n_rows,)
-        Finite scores, greater for the positive class.
-    sample_weight : array-like of shape (n_rows,), optional
-        Non-negative weights.
-    pos_label : label, optional
-        The positive class; by default the greater label.
+    y_true, y_score, sample_weight, pos_label, direction, nan_policy
+        As for `RocCurve.from_predictions`.
 
     Returns
     -------
@@ -127,4 +115,6 @@ def roc_auc(
     >>> roc_auc(["ham", "ham", "spam", "spam"], [0.1, 0.4, 0.35, 0.8])
     0.75
     """
-    return auc_of_rows(check_rows(y_true, y_score, pos_label, sample_weight)[0])
+    marker = Marker("y_score", y_score, direction)
+    study = read_study(y_true, [marker], pos_label, nan_policy, (sample_weight,))
+    return auc_of_rows(study.rows[0])

@@ -10,8 +10,15 @@ from ._inputs import Floats
 
 # What was ranked. "score" is whatever the user passed to ``from_predictions``.
 Scale = Literal["score", "probability", "decision_function", "log_odds", "saving"]
+# Which scores point to the positive class.
+Direction = Literal["higher", "lower"]
 # Stands in for infinite log-odds, with room to subtract one from another.
 LOG_ODDS_LIMIT = 1e300
+
+
+def oriented(values: Any, direction: Direction) -> Any:
+    """Turn a marker's values into scores to rank by, or those back into its values."""
+    return 0.0 - values if direction == "lower" else values
 
 
 def cut_between(low: float, high: float, dtype: str, scale: Scale) -> float:

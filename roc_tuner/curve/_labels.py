@@ -78,10 +78,15 @@ def _encode_objects(
     return np.array(classes, dtype=dtype), codes
 
 
-def _check_present(label: object, name: str) -> None:
+def is_missing(value: object) -> bool:
+    """Recognise None, NaN, NaT and pandas' NA."""
     # NaN and NaT differ from themselves, and pandas' NA answers with NA.
-    equals_itself = label == label
-    if label is None or not (equals_itself is True or equals_itself is np.True_):
+    equals_itself = value == value
+    return value is None or not (equals_itself is True or equals_itself is np.True_)
+
+
+def _check_present(label: object, name: str) -> None:
+    if is_missing(label):
         raise ValueError(
             f"{name} contains NaN or missing labels ({label!r}); drop those rows."
         )
@@ -109,11 +114,10 @@ def category_order(values: object) -> list[Any] | None:
     return None
 
 
-def later_category(y: object, classes: NDArray[Any]) -> Any:
+def later_category(order: list[Any] | None, classes: NDArray[Any]) -> Any:
     """Return the later of two classes that come as ordered categories, else None."""
-    order = category_order(y) if len(classes) == 2 else None
     labels = classes.tolist()
-    if order is None or not set(labels) <= set(order):
+    if order is None or len(labels) != 2 or not set(labels) <= set(order):
         return None
     return max(labels, key=order.index)
 
@@ -138,12 +142,12 @@ def positive_index(classes: NDArray[Any], pos_label: object, name: str) -> int:
 
 
 def check_binary_labels(
-    y_true: ArrayLike, pos_label: object
+    y_true: ArrayLike, pos_label: object, order: list[Any] | None
 ) -> tuple[NDArray[np.bool_], tuple[Any, Any]]:
     """Return which rows are positive, and the (negative, positive) labels."""
     classes, codes = encode_labels(y_true, "y_true")
     if pos_label is None:
-        pos_label = later_category(y_true, classes)
+        pos_label = later_category(order, classes)
     index = positive_index(classes, pos_label, "y_true")
     labels = classes.tolist()
     positive = codes.view(np.bool_)

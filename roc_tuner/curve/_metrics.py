@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._auc import auc_of_rows, check_max_fpr
+from ._auc import auc_of_rows
 from ._inputs import Counts, Floats
+from ._reading_off import check_max_fpr
 from ._rows import ScoredRows
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._public import public
 from .._tables import Table, format_count, html_block
 from ._cost import Cost, metric_of_counts
+from ._cuts import Direction, oriented
 from ._metrics import CELLS, METRICS
 
 
@@ -30,6 +31,9 @@ class OperatingPoint:
         Counts of rows, or sums of their weights.
     prevalence : float or None
         The share of positives that its metrics assume, if not that of the counts.
+    direction : {"higher", "lower"}
+        With "lower", ``score <= threshold`` is positive, and the range is
+        ``[low, high)``.
 
     Examples
     --------
@@ -48,6 +52,7 @@ class OperatingPoint:
     tn: float
     fn: float
     prevalence: float | None = None
+    direction: Direction = "higher"
 
     @property
     def tpr(self) -> float:
@@ -94,18 +99,20 @@ class OperatingPoint:
 def _finite_or_none(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_finite_or_none, value))
-    return value if value is not None and math.isfinite(value) else None
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def cut_of(point: OperatingPoint) -> np.float64:
     """Return the cut on the scale that was ranked, in a type that is never rounded."""
-    return np.float64(point.threshold if point.log_odds is None else point.log_odds)
+    cut = point.threshold if point.log_odds is None else point.log_odds
+    return np.float64(oriented(cut, point.direction))
 
 
 def describe_cut(point: OperatingPoint) -> str:
     """Write a point's threshold, with its log-odds if those were ranked."""
     exact = "" if point.log_odds is None else f", log_odds={point.log_odds:.6g}"
-    return f"threshold={point.threshold:.6g}{exact}"
+    side = ", direction=lower" if point.direction == "lower" else ""
+    return f"threshold={point.threshold:.6g}{exact}{side}"
 
 
 def describe_prevalence(prevalence: float | None) -> str:

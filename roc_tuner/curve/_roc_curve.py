@@ -12,17 +12,19 @@ from scipy.special import expit, logit
 
 from .._public import ReadOnlyArrays, public, read_only
 from .._tables import format_count
-from ._auc import area_under, check_max_fpr
+from ._auc import area_under
 from ._average_precision import average_precision_of
+from ._building import counted_fields
 from ._cost import Cost, metric_of_counts
-from ._counting import count_rows, count_sorted, merge_counts
-from ._cuts import Scale, as_probabilities, clamp, cut_between
-from ._inputs import Floats, Weighting, joint_weighting, weighting_of
+from ._cuts import Direction, Scale, as_probabilities, clamp, cut_between, oriented
+from ._inputs import Floats, Weighting
+from ._markers import Marker, NanPolicy, read_study
+from ._merging import merged_fields
 from ._metrics import CELLS, METRICS, Metric
 from ._point import OperatingPoint, describe_prevalence
 from ._positions import positions_at
-from ._rows import ScoredRows, check_rows
-from ._sorting import sort_rows
+from ._reading_off import Region, check_rates, read_off
+from ._rows import ScoredRows
 
 
 @public
@@ -41,7 +43,7 @@ class RocCurve(ReadOnlyArrays):
         Counts at each cut: int64, or float64 sums of weights.
     labels : tuple
         The negative and the positive label.
-    scale : {"score", "probability", "decision_function", "log_odds"}
+    scale : {"score", "probability", "decision_function", "log_odds", "saving"}
         What was ranked; "score" for scores that came without a model.
     score_dtype : str
         The scores' float type, which a chosen threshold can be rounded to.
@@ -56,6 +58,13 @@ class RocCurve(ReadOnlyArrays):
         score below each cut.
     prevalence : float or None
         The share of positives that its metrics assume, if not that of the counts.
+    direction : {"higher", "lower"}
+        With "lower", ``score <= threshold`` is positive, and the negated scores were
+        ranked.
+    categories : tuple or None
+        The names of the scores 0, 1, ..., if those were ordered categories.
+    n_omitted : int
+        The rows that were left out for a missing label or score.
 
     Examples
     --------
@@ -77,6 +86,9 @@ class RocCurve(ReadOnlyArrays):
     prevalence: float | None = None
     grouped: bool = False
     rows: dict[str, Any] | None = None
+    direction: Direction = "higher"
+    categories: tuple[Any, ...] | None = None
+    n_omitted: int = 0
 
     @classmethod
     def from_predictions(
@@ -88,6 +100,8 @@ class RocCurve(ReadOnlyArrays):
         pos_label: object = None,
         groups: ArrayLike | None = None,
         counts: ArrayLike | None = None,
+        direction: Direction = "higher",
+        nan_policy: NanPolicy = "raise",
     ) -> "RocCurve":
         """Count the rows at every distinct score.
 
@@ -96,7 +110,7 @@ class RocCurve(ReadOnlyArrays):
         y_true : array-like of shape (n_rows,)
             Labels of exactly two classes.
         y_score : array-like of shape (n_rows,)
-            Finite scores, greater for the positive class.
+            Finite scores, or ordered categories, which are numbered from 0.
         sample_weight : array-like of shape (n_rows,), optional
             Non-negative weights. Rows of zero weight are left out. In intervals a row
             is one observation, whatever its weight.
@@ -107,16 +121,32 @@ class RocCurve(ReadOnlyArrays):
             the group as the unit, and guarantees are refused.
         counts : array-like of shape (n_rows,), optional
             For a table of repeated rows, how many rows each line stands for.
+        direction : {"higher", "lower"}, default="higher"
+            Which scores point to the positive class. With "lower", a row is called
+            positive at or below the threshold.
+        nan_policy : {"raise", "omit"}, default="raise"
+            Whether to leave out the rows with a missing label or score.
         """
-        return build_curve(
-            *check_rows(y_true, y_score, pos_label, sample_weight, groups, counts)
+        study = read_study(
+            y_true,
+            [Marker("y_score", y_score, direction)],
+            pos_label,
+            nan_policy,
+            (sample_weight, groups, counts),
+        )
+        return cls(
+            **counted_fields(study.rows[0]),
+            labels=study.labels,
+            direction=direction,
+            categories=study.categories[0],
+            n_omitted=study.n_omitted,
         )
 
     @cached_property
     def thresholds(self) -> Floats:
-        """The cuts; shown as probabilities, which may repeat, if they are log-odds."""
+        """The cuts in the marker's units; for log-odds, probabilities that may tie."""
         if self.log_odds is None:
-            return self.cuts
+            return read_only(oriented(self.cuts, self.direction))
         return read_only(as_probabilities(self.cuts))
 
     @property
@@ -175,25 +205,33 @@ class RocCurve(ReadOnlyArrays):
         """
         return average_precision_of(self.tp, self.fp, self.prevalence)
 
-    def partial_auc(self, max_fpr: float, standardize: bool = True) -> float:
-        """Return the area left of ``max_fpr``.
+    def partial_auc(
+        self,
+        max_fpr: float | None = None,
+        standardize: bool = True,
+        *,
+        min_tpr: float | None = None,
+    ) -> float:
+        """Return the area left of ``max_fpr``, or else that above ``min_tpr``.
 
         With ``standardize``, chance maps to 0.5 and a perfect curve to 1 (McClish 1989,
         Medical Decision Making 9:190). NaN if a class has no rows.
         """
-        limit = check_max_fpr(max_fpr)
+        region = Region.check(max_fpr, min_tpr)
         if not (self.n_positive and self.n_negative):
             return math.nan
-        stop = int(self.fpr.searchsorted(limit))
-        last_step = slice(stop - 1, stop + 1)
-        height = np.interp(limit, self.fpr[last_step], self.tpr[last_step])
-        area = float(
-            np.trapezoid(
-                np.append(self.tpr[:stop], height), np.append(self.fpr[:stop], limit)
-            )
+        area = region.area(self.fpr, self.tpr)
+        return region.standardize(area) if standardize else area
+
+    def tpr_at(self, fpr: ArrayLike) -> Any:
+        """Interpolate the TPR at one or more FPRs; on a vertical stretch, the top."""
+        return read_off(self.fpr, self.tpr, check_rates(fpr, "fpr"))
+
+    def fpr_at(self, tpr: ArrayLike) -> Any:
+        """Interpolate the FPR at one or more TPRs; on a level stretch, the least."""
+        return (
+            -read_off(-self.tpr[::-1], -self.fpr[::-1], -check_rates(tpr, "tpr")) + 0.0
         )
-        chance = limit**2 / 2
-        return (1 + (area - chance) / (limit - chance)) / 2 if standardize else area
 
     def metric(self, name: str | Cost) -> Floats:
         """Return the named metric, or the cost per row, at every threshold."""
@@ -201,7 +239,7 @@ class RocCurve(ReadOnlyArrays):
         return metric.of_counts(self.tp, self.fp, self.tn, self.fn)
 
     def at(
-        self, threshold: float | None = None, *, log_odds: float | None = None
+        self, threshold: float | str | None = None, *, log_odds: float | None = None
     ) -> OperatingPoint:
         """Return the point for any threshold, or for an exact cut in log-odds.
 
@@ -214,14 +252,19 @@ class RocCurve(ReadOnlyArrays):
             raise ValueError(
                 "This curve was not ranked by log-odds; pass threshold instead."
             )
-        value = log_odds if threshold is None else threshold
+        value: Any = log_odds if threshold is None else threshold
+        if self.categories and isinstance(value, str):
+            if value not in self.categories:
+                raise ValueError(
+                    f"{value!r} is none of the categories {self.categories}."
+                )
+            value = self.categories.index(value)
         if not isinstance(value, Real) or math.isnan(value):
             raise ValueError(f"The threshold must be a number, got {value!r}.")
-        cut = float(value)
-        column = self.cuts if threshold is None else self.thresholds
-        index = int(positions_at(column, cut))
-        low, high = _gap(self, index)
+        cut = oriented(float(value), self.direction)
         as_ranked = threshold is None or self.log_odds is None
+        index = int(positions_at(self.cuts if as_ranked else self.thresholds, cut))
+        low, high = _gap(self, index)
         if self.thinned and cut <= (low if as_ranked else as_probabilities(low)):
             return point_at(self, index)
         if as_ranked:
@@ -239,18 +282,42 @@ class RocCurve(ReadOnlyArrays):
             columns = {"threshold": self.thresholds, "log_odds": self.log_odds}
             columns |= {name: getattr(self, name) for name in CELLS}
         else:
-            points = [self.at(value) for value in np.ravel(thresholds).tolist()]
-            columns = {
-                name: np.array([getattr(point, name) for point in points])
-                for name in ("threshold", "log_odds", *CELLS)
-            }
+            columns = self._columns_at(thresholds)
         if self.log_odds is None:
             del columns["log_odds"]
+        if self.categories is not None:
+            columns["category"] = _first_called(self, columns["threshold"])
         counts = [columns[name] for name in CELLS]
         return columns | {
             name: metric.at_prevalence(self.prevalence).of_counts(*counts)
             for name, metric in METRICS.items()
         }
+
+    def _columns_at(self, thresholds: ArrayLike) -> dict[str, Any]:
+        """Do what `at` does, for many thresholds at once."""
+        given = np.ravel(thresholds)
+        if given.dtype.kind not in "biuf" or np.isnan(given).any() or self.thinned:
+            points = list(map(self.at, given.tolist()))
+            names = "threshold", "log_odds", *CELLS
+            return {
+                name: np.array([getattr(p, name) for p in points]) for name in names
+            }
+        given, exact = given.astype(np.float64), None
+        if self.log_odds is None:
+            index = positions_at(self.cuts, oriented(given, self.direction))
+        else:
+            index = positions_at(self.thresholds, given)
+            below = np.append(self.cuts, -np.inf)[index + 1]
+            exact = np.maximum(logit(given.clip(0, 1)), np.nextafter(below, np.inf))
+            exact = np.minimum(exact, self.cuts[index])
+        tp, fp = self.tp[index], self.fp[index]
+        counts = {
+            "tp": tp,
+            "fp": fp,
+            "tn": self.n_negative - fp,
+            "fn": self.n_positive - tp,
+        }
+        return {"threshold": given, "log_odds": exact} | counts
 
     def merge(self, *others: "RocCurve") -> "RocCurve":
         """Return the curve of all these curves' rows together.
@@ -259,20 +326,9 @@ class RocCurve(ReadOnlyArrays):
         may lie in several.
         """
         curves = (self, *others)
-        scale = _common_scale(curves)
-        cuts, tp, fp = merge_counts([(c.cuts, c.tp, c.fp) for c in curves])
-        return RocCurve(
-            cuts,
-            tp,
-            fp,
-            self.labels,
-            scale,
-            np.result_type(*(curve.score_dtype for curve in curves)).name,
-            joint_weighting(curve.weighting for curve in curves),
-            prevalence=self.prevalence,
-            grouped=any(curve.grouped for curve in curves),
-            rows=_joint_rows(curves),
-        )
+        for curve in others:
+            check_curve(curve)
+        return replace(self, **merged_fields(curves))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "rows" not in state and state["weighting"] == "whole":
@@ -283,7 +339,10 @@ class RocCurve(ReadOnlyArrays):
         return (
             f"RocCurve(auc={self.auc:.4f}, n_positive={format_count(self.n_positive)}, "
             f"n_negative={format_count(self.n_negative)}, points={len(self.cuts)}"
-            f"{describe_prevalence(self.prevalence)})"
+            f"{describe_prevalence(self.prevalence)}"
+            + ", direction=lower" * (self.direction == "lower")
+            + f", n_omitted={self.n_omitted}" * bool(self.n_omitted)
+            + ")"
         )
 
 
@@ -300,29 +359,8 @@ def check_curve(curve: object) -> None:
 def build_curve(
     rows: ScoredRows, labels: tuple[Any, Any], scale: Scale = "score"
 ) -> RocCurve:
-    """Count checked rows, and keep them only if intervals will need them."""
-    weighting, groups = weighting_of(rows.weights), rows.groups
-    if rows.counts is not None and np.array_equal(rows.weights, rows.counts):  # type: ignore[arg-type]
-        weighting = "none" if weighting == "none" else "counts"
-    elif rows.counts is not None and weighting == "none":
-        weighting = "fractional"
-    if weighting == "none":
-        rows = ScoredRows(rows.positive, rows.scores, groups=groups)
-    if groups is not None and rows.counts is None and np.bincount(groups).max() == 1:
-        rows = rows._replace(groups=None)
-    dtype, grouped = f"float{8 * rows.scores.itemsize}", rows.groups is not None
-    if weighting in ("none", "counts") and not grouped:
-        return RocCurve(*count_rows(rows), labels, scale, dtype, weighting)
-    ordered = sort_rows(rows)
-    # Rows that came in order are still the user's own arrays.
-    kept = {
-        name: column if column is None or column.base is None else column.copy()
-        for name, column in ordered._asdict().items()
-    }
-    counts = count_sorted(ordered)
-    return RocCurve(
-        *counts, labels, scale, dtype, weighting, grouped=grouped, rows=kept
-    )
+    """Count checked rows."""
+    return RocCurve(**counted_fields(rows), labels=labels, scale=scale)
 
 
 def at_prevalence(curve: RocCurve, prevalence: float | None) -> RocCurve:
@@ -347,6 +385,9 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
         cut = cut_between(low, high, curve.score_dtype, curve.scale)
     tp, fp = curve.tp[index].item(), curve.fp[index].item()
     counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
+    if curve.direction == "lower":
+        span = 0.0 - high, 0.0 - low
+        return OperatingPoint(0.0 - cut, span, None, *counts, curve.prevalence, "lower")
     if curve.log_odds is None:
         return OperatingPoint(cut, (low, high), None, *counts, curve.prevalence)
     low, high = as_probabilities((low, high)).tolist()
@@ -356,34 +397,12 @@ def point_at(curve: RocCurve, index: int, cut: float | None = None) -> Operating
     return OperatingPoint(threshold, (low, high), cut, *counts, curve.prevalence)
 
 
-def rows_behind(curve: RocCurve) -> ScoredRows | None:
-    """Return the rows in ascending order of score, if the curve has kept them."""
-    return None if curve.rows is None else ScoredRows(**curve.rows)
-
-
-def is_plain_sample(curve: RocCurve) -> bool:
-    """Say whether each count is one independent row."""
-    return curve.weighting in ("none", "counts") and not curve.grouped
-
-
-def _joint_rows(curves: tuple[RocCurve, ...]) -> dict[str, Any] | None:
-    """Return the rows of a merged curve, if it needs them and they are independent."""
-    if all(map(is_plain_sample, curves)):
-        return None
-    parts = []
-    for curve in curves:
-        if is_plain_sample(curve):  # Each step is a line of a table, for either class.
-            counts = np.r_[np.diff(curve.tp), np.diff(curve.fp)].astype(np.float64)
-            positive = np.arange(len(counts)) < len(counts) // 2
-            parts.append((positive, np.tile(curve.cuts[1:], 2), counts, counts))
-        elif (rows := rows_behind(curve)) and rows.groups is None:
-            counts = np.ones(len(rows.scores)) if rows.counts is None else rows.counts
-            parts.append((*rows[:3], counts))
-        else:
-            return None
-    positive, scores, weights, counts = map(np.concatenate, zip(*parts, strict=True))
-    joint = ScoredRows(positive, scores, weights, counts=counts)
-    return sort_rows(joint.without_zero_weights())._asdict()
+def _first_called(curve: RocCurve, thresholds: Floats) -> NDArray[Any]:
+    """Name the mildest category that each threshold calls positive; None if none."""
+    names = np.array([*(curve.categories or ()), None], object)
+    if curve.direction == "lower":
+        return names[np.floor(thresholds).clip(-1, len(names) - 2).astype(np.intp)]
+    return names[np.ceil(thresholds).clip(0, len(names) - 1).astype(np.intp)]
 
 
 def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
@@ -393,28 +412,3 @@ def _gap(curve: RocCurve, index: int) -> tuple[float, float]:
     else:
         low = curve.cuts[index + 1] if index + 1 < len(curve.cuts) else -math.inf
     return float(low), float(curve.cuts[index])
-
-
-def _common_scale(curves: tuple[RocCurve, ...]) -> Scale:
-    """Check that curves can be merged, and return the scale of the result."""
-    for curve in curves:
-        check_curve(curve)
-        if curve.thinned:
-            raise ValueError(
-                "A thinned curve cannot be merged, because its counts between cuts are "
-                "unknown; build one curve from all the rows."
-            )
-    negatives = [curve.labels[0] for curve in curves]
-    for _, positive in (curve.labels for curve in curves):
-        if positive in negatives:
-            raise ValueError(
-                f"Cannot merge curves in which {positive!r} is positive for one and "
-                "negative for another; build them with the same pos_label."
-            )
-    if len(assumed := {curve.prevalence for curve in curves}) > 1:
-        raise ValueError(f"Cannot merge curves of different prevalence: {assumed}.")
-    scales = {curve.scale for curve in curves}
-    known = scales - {"score"}
-    if len(known) > 1 or ("log_odds" in scales and len(scales) > 1):
-        raise ValueError(f"Cannot merge curves on different scales: {sorted(scales)}.")
-    return scales.pop() if len(scales) == 1 else "score"

@@ -11,10 +11,9 @@ from ._inputs import (
     Positions,
     as_vector,
     check_amounts,
-    check_numbers,
     weighting_of,
 )
-from ._labels import check_binary_labels, encode_labels
+from ._labels import encode_labels
 
 
 class ScoredRows(NamedTuple):
@@ -82,22 +81,6 @@ def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
     """Number the groups from zero."""
     as_vector(groups, "groups", n_rows)
     return encode_labels(groups, "groups")[1]
-
-
-def check_rows(
-    y_true: ArrayLike,
-    y_score: ArrayLike,
-    pos_label: object,
-    *sampling: ArrayLike | None,
-) -> tuple[ScoredRows, tuple[Any, Any]]:
-    """Check a user's input; return its rows and the (negative, positive) labels."""
-    positive, labels = check_binary_labels(y_true, pos_label)
-    scores = check_numbers(y_score, "y_score", len(positive))
-    rows = ScoredRows(positive, scores, *Sampling.check(len(positive), *sampling))
-    if rows.weights is not None:
-        rows = rows.without_zero_weights()
-        check_class_weights(labels, (not rows.positive.all(), rows.positive.any()))
-    return rows, labels
 
 
 def check_class_weights(labels: Any, totals: Any) -> None:

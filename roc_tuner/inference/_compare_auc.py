@@ -11,11 +11,12 @@ from scipy.special import stdtr
 
 from .._public import public
 from ..curve import (
-    Sampling,
+    Direction,
+    Marker,
+    NanPolicy,
     ScoredRows,
-    check_binary_labels,
     check_level,
-    check_numbers,
+    read_study,
     running_total,
     sort_order,
 )
@@ -40,6 +41,8 @@ class AucComparison:
         Two-sided.
     interval : Interval
         For the difference.
+    n_omitted : int
+        The rows that were left out for a missing label or score.
 
     Examples
     --------
@@ -53,6 +56,7 @@ class AucComparison:
     statistic: float
     pvalue: float
     interval: Interval
+    n_omitted: int = 0
 
 
 def compare_auc(
@@ -63,6 +67,8 @@ def compare_auc(
     pos_label: object = None,
     groups: ArrayLike | None = None,
     counts: ArrayLike | None = None,
+    direction: Direction | tuple[Direction, Direction] = "higher",
+    nan_policy: NanPolicy = "raise",
     confidence_level: float = 0.95,
 ) -> AucComparison:
     """Test whether two models' scores for the same held-out rows differ in AUC.
@@ -79,6 +85,10 @@ def compare_auc(
     pos_label, groups, counts : optional
         As for `RocCurve.from_predictions`. With groups the test is Obuchowski's (1997,
         Biometrics 53:567), on Student's t.
+    direction : {"higher", "lower"}, or a pair of them
+        For both markers, or for each.
+    nan_policy : {"raise", "omit"}, default="raise"
+        Whether to leave out the rows that lack the label or either score.
     confidence_level : float, default=0.95
 
     Returns
@@ -93,13 +103,19 @@ def compare_auc(
     (0.375, 0.07)
     """
     level = check_level(confidence_level)
-    positive, _ = check_binary_labels(y_true, pos_label)
-    a = check_numbers(score_a, "score_a", len(positive))
-    b = check_numbers(score_b, "score_b", len(positive))
-    rows = ScoredRows(positive, a, *Sampling.check(len(a), None, groups, counts))
-    if rows.counts is not None:
-        b, rows = b.compress(rows.counts > 0), rows.without_zero_weights()
-    elif rows.groups is not None and np.bincount(rows.groups).max() == 1:
+    pair: Any = direction if isinstance(direction, tuple | list) else [direction] * 2
+    if len(pair) != 2:
+        raise ValueError(
+            f"direction must be one, or one for each marker, got {pair!r}."
+        )
+    markers = [Marker("score_a", score_a, pair[0]), Marker("score_b", score_b, pair[1])]
+    study = read_study(y_true, markers, pos_label, nan_policy, (None, groups, counts))
+    rows, b = study.rows[0], study.rows[1].scores
+    if (
+        rows.counts is None
+        and rows.groups is not None
+        and np.bincount(rows.groups).max() == 1
+    ):
         rows = rows._replace(groups=None)
     if reason := why_too_few(rows):
         raise ValueError(reason)
@@ -129,6 +145,7 @@ def compare_auc(
         statistic,
         float(2 * stdtr(variance.freedom, -abs(statistic))),
         Interval(difference, *bounds, level),
+        study.n_omitted,
     )
 
 

@@ -210,7 +210,9 @@ class Rule:
         """Say whether calling no row positive misses nothing but a precision floor."""
         bounds = self.constraints
         others = tuple(
-            b for b in bounds if not (b.is_floor and b.metric.name in ("precision", "lift"))
+            b
+            for b in bounds
+            if not (b.is_floor and b.metric.name in ("precision", "lift"))
         )
         # With no row flagged, only NPV is still a matter of chance.
         if self.guarantee and any(b.metric.name == "npv" for b in others):

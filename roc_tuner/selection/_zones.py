@@ -22,6 +22,7 @@ from ..curve import (
     check_curve,
     cut_of,
     describe_cut,
+    oriented,
     point_at,
 )
 from ._constraints import InfeasibleConstraintError, check_constraints
@@ -37,7 +38,8 @@ ZONE_NAMES = ("ruled out", "undecided", "ruled in")
 class Zones(Tabular):
     """Scores under ``low`` are ruled out, and those from ``high`` up are ruled in.
 
-    Build it with `select_zones`.
+    Build it with `select_zones`. For a marker with ``direction="lower"`` all is
+    mirrored: values over ``low`` are ruled out, and those up to ``high`` are ruled in.
 
     Attributes
     ----------
@@ -69,12 +71,12 @@ class Zones(Tabular):
     @property
     def low(self) -> float:
         """The lower threshold, as a probability where there is one; or ``-inf``."""
-        return -math.inf if self.low_point is None else self.low_point.threshold
+        return self.low_point.threshold if self.low_point else self._turned(-math.inf)
 
     @property
     def high(self) -> float:
         """The upper threshold, on the same scale; ``inf`` if nothing is ruled in."""
-        return math.inf if self.high_point is None else self.high_point.threshold
+        return self.high_point.threshold if self.high_point else self._turned(math.inf)
 
     def table(self) -> dict[str, NDArray[Any]]:
         """Return each zone's rows by class, as columns that ``DataFrame`` takes."""
@@ -108,7 +110,11 @@ class Zones(Tabular):
         values = _check_scores(scores, "scores")
         if self.scale in ("log_odds", "probability"):
             self._check_probabilities(values)
-        return _place(values, *(p and p.threshold for p in self._points))
+        cuts = (point and self._turned(point.threshold) for point in self._points)
+        return _place(self._turned(values), *cuts)
+
+    def _turned(self, values: Any) -> Any:
+        return oriented(values, next(filter(None, self._points)).direction)
 
     @property
     def _points(self) -> tuple[OperatingPoint | None, OperatingPoint | None]:

@@ -10,7 +10,7 @@ from scipy.sparse import csc_array, issparse
 from sklearn.exceptions import DataConversionWarning
 
 from .._types import Label, Labels
-from ..curve import encode_labels, later_category, positive_index
+from ..curve import category_order, encode_labels, later_category, positive_index
 from ..selection import ThresholdWarning
 from ._multiclass import Multiclass
 from ._multilabel import Multilabel
@@ -46,7 +46,7 @@ def check_target(y: Labels, pos_label: Label, classes: Labels = None) -> Target:
     else:
         found, codes = np.asarray(classes), _recode(found, codes, classes)
     if pos_label is None:
-        pos_label = later_category(y, found)
+        pos_label = later_category(category_order(y), found)
     return class_target(found, codes, pos_label)
 
 

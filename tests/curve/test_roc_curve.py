@@ -211,7 +211,13 @@ def test_table_goes_into_a_dataframe():
 
 def test_to_dict_holds_plain_values():
     values = log_odds_curve([0, 1], [-1, 1]).at(np.float32(0.5)).to_dict()
-    assert {type(value) for value in values.values()} <= {int, float, tuple, type(None)}
+    assert {type(value) for value in values.values()} <= {
+        int,
+        float,
+        tuple,
+        str,
+        type(None),
+    }
     assert values["prevalence"] is None
     assert (values["tp"], values["f1"]) == (1, 1)
 
