@@ -36,6 +36,8 @@ class TrainingRows:
     split_params: Params | None = None
     # Several labels as the user holds them, if the model is a tuner that reads names.
     y: Labels = None
+    # Some of the rows of any weight, if all the others are set aside.
+    only: Positions | None = None
 
     @classmethod
     def check(
@@ -72,7 +74,9 @@ class TrainingRows:
 
     @cached_property
     def used(self) -> Positions | None:
-        """The rows of some weight, or None for all."""
+        """The rows of some weight that are not set aside, or None for all."""
+        if self.only is not None:
+            return self.only
         if self.weights is None or self.weights.all():
             return None
         return self.weights.nonzero()[0]
