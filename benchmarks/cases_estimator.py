@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
+from lightgbm import LGBMClassifier
 from sklearn import metrics
 from sklearn import model_selection as ms
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
@@ -171,6 +172,27 @@ def searches(n):
     yield Case("compare_models", n, partial(rt.compare_models, models, X, y), peers)
 
 
+def one_search(n):
+    X, y = feature_rows(n)
+    grids = {
+        "GaussianNB": (GaussianNB(), "var_smoothing", [1e-9, 1e-6, 1e-3, 1e-1]),
+        "logistic": (LogisticRegression(), "C", [0.001, 0.01, 0.1, 1]),
+        "LightGBM": (
+            LGBMClassifier(n_estimators=50, verbose=-1),
+            "num_leaves",
+            [4, 8, 16, 31],
+        ),
+        "a forest": (RandomForestClassifier(30), "min_samples_leaf", [1, 5, 20, 50]),
+    }
+    for name, (model, parameter, values) in grids.items():
+        grid = {f"estimator__{parameter}": values}
+        ours = rt.ThresholdSearchCV(Tuner(model, criterion="balanced_accuracy"), grid)
+        theirs = ms.GridSearchCV(TheirTuner(model), grid, scoring="balanced_accuracy")
+        peers = {f"GridSearchCV, {THEIRS}": partial(theirs.fit, X, y)}
+        target = 800 if name == "GaussianNB" else 5
+        yield Case(f"search, {name}", n, partial(ours.fit, X, y), peers, target)
+
+
 def workers(n):
     X, y = feature_rows(n)
     one, two = (
@@ -188,5 +210,6 @@ GROUPS = {
     "predict": (predictions, [1, 10**3, 10**5, 10**7]),
     "judging": (judging, [10**3, 10**5, 10**7]),
     "searches": (searches, [3000]),
+    "search": (one_search, [3000]),
     "workers": (workers, [3000]),
 }

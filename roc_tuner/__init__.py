@@ -1,7 +1,7 @@
 """Exact, fast decision thresholds from cross-validated ROC curves."""
 
 from .curve import Cost, OperatingPoint, RocCurve, roc_auc
-from .estimator import Scorer, ThresholdTunedClassifier, scorer
+from .estimator import Scorer, ThresholdSearchCV, ThresholdTunedClassifier, scorer
 from .evaluation import Comparison, compare_models, evaluate
 from .inference import (
     AucComparison,
@@ -38,6 +38,7 @@ __all__ = [
     "RocCurve",
     "Scorer",
     "ThresholdBootstrap",
+    "ThresholdSearchCV",
     "ThresholdTunedClassifier",
     "ThresholdWarning",
     "Zones",

@@ -44,6 +44,7 @@ def examples():
         tuner(criterion=rt.Cost(fn=partial(np.linalg.norm, axis=1))).fit(X, y),
         tuner().fit(X, several),
         tuner().fit(X, X[:, :2] > 0.5),
+        rt.ThresholdSearchCV(tuner(), {"criterion": ["f1", cost]}).fit(X, y),
         curve,
         clf.operating_point_,
         cost,
@@ -75,6 +76,8 @@ def answers(thing, X, y):
         if hasattr(thing, "roc_curve_"):
             found["retuned"] = thing.retune().predict(X)
         return found
+    if isinstance(thing, rt.ThresholdSearchCV):
+        return answers(thing.best_estimator_, X, y) | {"score": thing.best_score_}
     if isinstance(thing, rt.Scorer):
         return thing(GaussianNB().fit(X, y), X, y)
     if hasattr(thing, "table"):
@@ -114,6 +117,7 @@ def test_stored_objects_answer_as_they_did():
     assert opened == CLASSES - {
         "DecisionRule",
         "Check",
+        "ThresholdSearchCV",
         "Zones",
     }  # No release has stored one yet.
 

@@ -72,12 +72,27 @@ class Plan:
         params: Params,
     ) -> TrainingRows:
         """Read the arguments of ``fit``, and refuse what this plan cannot use."""
+        return self.equip(self.read_rows(X, y, sample_weight, groups), params)
+
+    def read_rows(
+        self,
+        X: Features,
+        y: Labels,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+    ) -> TrainingRows:
+        """Make the checks that depend on neither the model nor the rule."""
         known = self._known_classes()
         target = check_target(y, self.pos_label, known)
-        target.check_rule(self.rule)
         rows = TrainingRows.check(X, target, sample_weight, groups)
         if known is None or not len(rows.used_positions()):
             rows.refuse_weightless_classes()
+        return rows
+
+    def equip(self, rows: TrainingRows, params: Params) -> TrainingRows:
+        """Give checked rows the costs and the parameters that this plan needs."""
+        target, groups = rows.target, rows.groups
+        target.check_rule(self.rule)
         if not self.rule.symmetric and target.doubts_positive(rows.weights):
             target.ask_for_positive("The choice of threshold")
         costs = read_row_costs(self.rule.metric.row_costs, rows.X, len(rows))

@@ -28,6 +28,7 @@ class FoldScores(NamedTuple):
 class Scored(NamedTuple):
     """What a source of scores returns."""
 
+    # None for a candidate of a search, which is refitted only if it wins.
     model: Model
     folds: Folds
     fold_scores: list[FoldScores]
@@ -124,7 +125,7 @@ def _check_folds(
         # Folds of one class, as in leave-one-out, may be flat under a good model.
         varies = figures.n_positive.any() and figures.n_negative.any()
         if flat and varies and np.isnan(figures.auc).all():
-            flat = _is_flat(kept_scores()[task])
+            flat = model is not None and _is_flat(kept_scores()[task])
         try:
             figures.check(target, task, flat)
         except ValueError as error:
@@ -167,7 +168,8 @@ def _measure_and_match(
 def _common_scales(
     model: Model, target: Target, scores: list[Scores]
 ) -> tuple[Scale, ...]:
-    for task, kept in enumerate(model_scales(model, target)):
+    own = scores[0].scales if model is None else model_scales(model, target)
+    for task, kept in enumerate(own):
         scales = {kept, *(each.scales[task] for each in scores)}
         if len(scales) > 1:
             raise ValueError(

@@ -1,15 +1,16 @@
 """The ways to score rows with a model that was not trained on them."""
 
+from collections.abc import Callable
 from copy import copy
 from functools import partial
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 
 from .._types import Model
-from ..curve import Positions, positions_by_code
+from ..curve import Positions
 from ..gaussian import Moments, blank_model, check_dense, fill_model
 from ..models import (
     as_scores,
@@ -20,25 +21,34 @@ from ..models import (
     stack_rows,
 )
 from ..tasks import Scores, Target
-from ._fitting import fit_fold, progress, run_batch
+from ._fitting import progress, run_batch
 from ._folds import Folds, Split, make_folds
-from ._matching import ScaleMap, sample_ranks
 from ._plan import Plan
 from ._pooling import FoldScores, Scored
+from ._refits import Refits, fit_kept
 from ._rows import TrainingRows
+from ._samples import Samples
 
 
-def score_out_of_fold(plan: Plan, rows: TrainingRows) -> Scored:
+def score_out_of_fold(
+    plan: Plan, rows: TrainingRows, folds: Folds | None = None
+) -> Scored:
     """Pick the source of scores that suits the plan, and run it."""
     if plan.frozen:
         return _from_frozen(plan, rows)
     if plan.out_of_bag:
         return _from_bags(plan, rows)
-    folds = make_folds(plan.cv, rows, hold_out=plan.holds_out)
+    folds = folds or make_folds(plan.cv, rows, hold_out=plan.holds_out)
     plan.check_tuning_rows(rows, folds.splits[0].test)
     if _kernel_applies(plan.model, rows):
         return _from_moments(plan, rows, folds)
     return (_from_hold_out if plan.holds_out else _from_refits)(plan, rows, folds)
+
+
+def needs_refits(plan: Plan, rows: TrainingRows) -> bool:
+    """Say whether `score_out_of_fold` would fit the model once per fold."""
+    quicker = plan.frozen or plan.out_of_bag or _kernel_applies(plan.model, rows)
+    return not (quicker or plan.holds_out)
 
 
 def _scored_by_kept(model: Model, test: Positions, scores: Scores) -> Scored:
@@ -60,85 +70,17 @@ def _from_bags(plan: Plan, rows: TrainingRows) -> Scored:
 
 def _from_hold_out(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     (split,) = folds.splits
-    job = partial(_fit_kept, plan.model, rows, split.train_positions(rows), split.test)
+    job = partial(fit_kept, plan.model, rows, split.train_positions(rows), split.test)
     ((model, scores),) = run_batch([job], 1, plan.verbose)
     return _scored_by_kept(model, split.test, scores)
 
 
 def _from_refits(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
-    """Fit any model once per fold, and once on all the rows."""
-    samples = _Samples.draw(rows, folds)
-    jobs = [
-        partial(_score_fold, plan.model, rows, split, sample)
-        for split, sample in zip(folds.splits, samples.per_fold, strict=True)
-    ]
+    refits = Refits(plan.model, rows, folds)
     # The longest fit goes first, so that workers finish together.
-    kept = partial(_fit_kept, plan.model, rows, rows.used, samples.union)
-    (model, kept_scores), *results = run_batch([kept, *jobs], plan.n_jobs, plan.verbose)
-    fold_scores = [
-        FoldScores(scores, samples.match(fold, own, kept_scores, rows))
-        for fold, (scores, own) in enumerate(results)
-    ]
-    return Scored(model, folds, fold_scores)
-
-
-def _fit_kept(
-    model: Model, rows: TrainingRows, train: Positions | None, scored: Positions
-) -> tuple[Model, Scores]:
-    model = fit_fold(model, rows, train).for_users(rows)
-    return model, held_out_scores(model, rows.take(scored).X, rows.target)
-
-
-def _score_fold(
-    model: Model, rows: TrainingRows, split: Split, sample: Positions
-) -> tuple[Scores, Scores]:
-    model, columns = fit_fold(model, rows, split.train_positions(rows))
-    held_out, own = (
-        held_out_scores(model, rows.take(positions, columns).X, rows.target)
-        for positions in (split.test, sample)
-    )
-    return held_out, own
-
-
-class _Samples(NamedTuple):
-    """The training rows of each fold that both its model and the kept one score."""
-
-    per_fold: list[Positions]
-    union: Positions
-
-    @classmethod
-    def draw(cls, rows: TrainingRows, folds: Folds) -> "_Samples":
-        splits, strata = folds.splits, rows.target.strata
-
-        def among(positions: Positions | None) -> Positions:
-            codes = strata if positions is None else strata.take(positions)
-            classes = positions_by_code(codes, len(rows.target.classes))
-            ranks = sample_ranks(list(map(len, classes)), len(splits))
-            picked = np.sort(np.concatenate(list(map(np.take, classes, ranks))))
-            return picked if positions is None else positions.take(picked)
-
-        common = among(rows.used)
-        samples = [
-            common.compress(split.in_training(rows).take(common))
-            if split.train is None
-            else among(split.train)
-            for split in splits
-        ]
-        if all(split.train is None for split in splits):
-            return cls(samples, common)
-        return cls(samples, np.unique(np.concatenate(samples)))
-
-    def match(
-        self, fold: int, own: Scores, kept: Scores, rows: TrainingRows
-    ) -> list[ScaleMap | None]:
-        """Return each task's map, from a fold's sample and the union's kept scores."""
-        sample = self.per_fold[fold]
-        weights = None if rows.weights is None else rows.weights.take(sample)
-        paired = kept.values.take(self.union.searchsorted(sample), axis=1)
-        return [
-            ScaleMap.between(*task, weights)
-            for task in zip(own.values, paired, own.scales, strict=True)
-        ]
+    jobs: list[Callable[[], Any]] = [refits.kept_job(), *refits.fold_jobs()]
+    (model, kept), *results = run_batch(jobs, plan.n_jobs, plan.verbose)
+    return refits.finish(results, model, kept)
 
 
 def _kernel_applies(model: Model, rows: TrainingRows) -> bool:
@@ -177,7 +119,7 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     tests = progress(folds.tests, len(folds.tests), plan.verbose)
     if plan.holds_out:
         return Scored(model, folds, [FoldScores(score(0, test)) for test in tests])
-    samples = _Samples.draw(rows, folds)
+    samples = Samples.draw(rows, folds)
     kept, fold_scores = score(-1, samples.union), []
     for fold, test in enumerate(tests):
         values, scales = score(fold, np.concatenate([test, samples.per_fold[fold]]))

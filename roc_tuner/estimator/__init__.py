@@ -5,11 +5,13 @@ from ._fitted import curves_of, rules_of, summed_costs_of
 from ._inheriting import stated_pos_label
 from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
+from ._search import ThresholdSearchCV
 from ._steps import adopt, plan_fit
 from ._verdicts import with_verdicts_of
 
 __all__ = [
     "Scorer",
+    "ThresholdSearchCV",
     "ThresholdTunedClassifier",
     "adopt",
     "curves_of",

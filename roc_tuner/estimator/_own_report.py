@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..crossval import OutOfFold
-from ..curve import Floats, Sampling, at_prevalence, cut_of, point_at
+from ..curve import Floats, Positions, Sampling, at_prevalence, cut_of, point_at
 from ..inference import Report
 from ..selection import Rule
 from ..tasks import DecisionRule, Scores, Target, decide
@@ -18,26 +20,35 @@ from ._stored import Tuning
 from ._verdicts import with_verdicts
 
 
+def decide_out_of_fold(
+    out_of_fold: OutOfFold, tuning: Tuning, fitted: DecisionRule
+) -> tuple[NDArray[Any], list[Positions]]:
+    """Cut each fold where the others would; return the codes, and the folds judged."""
+    target, (values, scales) = out_of_fold.target, out_of_fold.scores
+    if tuning.by_hand:  # No row had a say in such a cut.
+        return decide(fitted, out_of_fold.scores), [np.arange(len(target))]
+    rule = tuning.rule()
+    rule = replace(rule, metric=target.fit_metric(rule.metric))
+    choose = _chooser(out_of_fold, rule, fitted.cuts)
+    codes, parts = np.zeros(target.codes.shape, target.codes.dtype), []
+    for judged, others in out_of_fold.judging_splits():
+        known = out_of_fold.take(others)
+        if any(map(known.has_both_classes, target.tasks)):
+            decider, cuts = choose(known)
+            codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
+            parts.append(judged)
+    return codes, parts
+
+
 def report_out_of_fold(
     out_of_fold: OutOfFold, tuning: Tuning, fitted: DecisionRule
 ) -> Report:
-    """Cut each fold where the other folds would, and report on all those decisions."""
-    target, (values, scales) = out_of_fold.target, out_of_fold.scores
-    rule = tuning.rule()
-    rule = replace(rule, metric=target.fit_metric(rule.metric))
-    codes = np.zeros(target.codes.shape, target.codes.dtype)
+    """Report on all the decisions of `decide_out_of_fold`."""
+    target, prevalence = out_of_fold.target, tuning.rule().prevalence
+    codes, parts = decide_out_of_fold(out_of_fold, tuning, fitted)
     is_judged = np.zeros(len(target), np.bool_)
-    if tuning.by_hand:  # No row had a say in such a cut.
-        codes, is_judged = decide(fitted, out_of_fold.scores), ~is_judged
-    else:
-        choose = _chooser(out_of_fold, rule, fitted.cuts)
-    for judged, others in () if tuning.by_hand else out_of_fold.judging_splits():
-        known = out_of_fold.take(others)
-        if not any(map(known.has_both_classes, target.tasks)):
-            continue
-        decider, cuts = choose(known)
-        codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
-        is_judged[judged] = True
+    for part in parts:
+        is_judged[part] = True
     judged_rows = out_of_fold
     if not is_judged.all():
         judged_rows = out_of_fold.take(is_judged.nonzero()[0])
@@ -52,11 +63,10 @@ def report_out_of_fold(
         predicted,
         None,
         Sampling(judged_rows.pooled_weights(), judged_rows.units),
-        rule.prevalence,
+        prevalence,
     )
     pooled = [
-        at_prevalence(judged_rows.count(task)[0], rule.prevalence)
-        for task in target.tasks
+        at_prevalence(judged_rows.count(task)[0], prevalence) for task in target.tasks
     ]
     points = held_out.points(pooled)
     report = replace(held_out.report(pooled, points), cross_validated=True)

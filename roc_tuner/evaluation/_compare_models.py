@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import indexable
 
-from .._types import CV, Features, Label, Labels, Model
+from .._types import CV, Features, Label, Labels, Model, Params
 from ..crossval import (
     Split,
     TrainingRows,
@@ -21,7 +21,7 @@ from ..crossval import (
     run_batch,
 )
 from ..estimator import Scorer, ThresholdTunedClassifier, stated_pos_label
-from ..models import Layers, group_params
+from ..models import Layers, group_params, weight_params
 from ..selection import Average, Criterion, scoring_metrics
 from ..tasks import check_target
 from ._comparison import Comparison
@@ -35,7 +35,9 @@ def compare_models(
     metrics: Criterion | Sequence[Criterion] = ("auc", "corner_distance"),
     max_fpr: float | None = None,
     cv: CV = 5,
+    sample_weight: ArrayLike | None = None,
     groups: ArrayLike | None = None,
+    params: Params | None = None,
     n_jobs: int | None = None,
     verbose: int = 0,
 ) -> Comparison:
@@ -57,8 +59,13 @@ def compare_models(
         Where ``"partial_auc"`` ends, and only for that.
     cv : int, splitter or iterable of splits, default=5
         The outer folds, as in the classifier; at least two.
+    sample_weight : array-like of shape (n_rows,), optional
+        Reaches each model, its curve and the metrics.
     groups : array-like of shape (n_rows,), optional
         Kept apart in the outer folds and in each tuner's own.
+    params : dict, optional
+        Passed to every model's ``fit``, as in ``cross_validate``; those with an entry
+        per row are cut to the fold. A dict under a model's name is for it alone.
     n_jobs : int, optional
         Fits to run at once.
     verbose : int, default=0
@@ -90,13 +97,23 @@ def compare_models(
         _average(tuners),
         max_fpr=max_fpr,
     )
-    rows = TrainingRows.check(X, check_target(y, scorer.pos_label), None, groups)
+    rows = TrainingRows.check(
+        X, check_target(y, scorer.pos_label), sample_weight, groups
+    )
+    rows.refuse_weightless_classes()
     if rows.target.several_labels:
         rows = replace(rows, y=indexable(y)[0])
     splits = _outer_splits(cv, rows)
 
     jobs = [
-        partial(_judge, tuner, rows, split, scorer, _Place(name, fold))
+        partial(
+            _judge,
+            tuner,
+            replace(rows, fit_params=_params_of(name, tuners, params or {})),
+            split,
+            scorer,
+            _Place(name, fold),
+        )
         for name, tuner in tuners.items()
         for fold, split in enumerate(splits)
     ]
@@ -114,6 +131,16 @@ def compare_models(
         thresholds,
         times,
         sum(len(split.test) for split in splits) / n_train,
+    )
+
+
+def _params_of(name: Any, models: Mapping[Any, Model], params: Params) -> Params:
+    """Return the fit parameters that all models get, and one model's own."""
+    by_model = {
+        k: v for k, v in params.items() if k in models and isinstance(v, Mapping)
+    }
+    return {k: v for k, v in params.items() if k not in by_model} | dict(
+        by_model.get(name, {})
     )
 
 
@@ -183,13 +210,15 @@ def _judge(
 ) -> tuple[list[float], Any, float]:
     """Return one model's scores, its threshold and its seconds to fit, on one fold."""
     try:
-        rows = replace(rows, fit_params=group_params(model, rows.groups))
+        added = group_params(model, rows.groups) | weight_params(model, rows.weights)
+        rows = replace(rows, fit_params=rows.fit_params | added)
         started = time.perf_counter()
         model, columns = fit_fold(model, rows, split.train_positions(rows))
         seconds = time.perf_counter() - started
         unseen = rows.take(split.test, columns)
         y = unseen.target.values() if unseen.y is None else unseen.y
-        scores = scorer(model, unseen.X, y)
+        weights = None if rows.weights is None else rows.weights.take(split.test)
+        scores = scorer(model, unseen.X, y, weights)
     except Exception as error:
         raise ValueError(
             f"Model {place.model!r} failed on fold {place.fold}: "

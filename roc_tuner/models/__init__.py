@@ -2,7 +2,7 @@
 
 from ._data import check_length, read_row_costs, refuse_dask, take_params, take_rows
 from ._fitting import check_model, fit_copy, join_label_models, refuse_native_model
-from ._layers import Layers
+from ._layers import Layers, TunerSearch
 from ._out_of_bag import check_bagged, fit_out_of_bag
 from ._rare_labels import constant_answer, constant_model
 from ._routing import (
@@ -12,6 +12,7 @@ from ._routing import (
     make_router,
     route,
     splits_by_groups,
+    weight_params,
 )
 from ._scores import (
     as_scores,
@@ -26,6 +27,7 @@ from ._scores import (
 __all__ = [
     "STOCK_SPLITTERS",
     "Layers",
+    "TunerSearch",
     "as_scores",
     "check_bagged",
     "check_length",
@@ -51,4 +53,5 @@ __all__ = [
     "take_params",
     "take_rows",
     "tuned_scores",
+    "weight_params",
 ]

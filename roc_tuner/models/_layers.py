@@ -11,6 +11,12 @@ from .._types import Features, Model
 from ..tasks import DecisionRule
 
 
+class TunerSearch:
+    """Marks a search whose ``tuner`` it fits itself, with weights and groups."""
+
+    tuner: Model
+
+
 class Layers(NamedTuple):
     """A model and what it wraps, outermost first, down to the one that decides."""
 
@@ -26,6 +32,8 @@ class Layers(NamedTuple):
                 wrapped = model.estimator
             elif isinstance(model, Pipeline):
                 wrapped = model.steps[-1][1]
+            elif isinstance(model, TunerSearch):
+                wrapped = getattr(model, "best_estimator_", model.tuner)
             elif is_search(model):
                 wrapped = getattr(model, "best_estimator_", model.estimator)
             else:

@@ -141,6 +141,14 @@ def group_params(model: Model, groups: ArrayLike | None) -> Params:
     return {f"{layers.prefix}groups": groups}
 
 
+def weight_params(model: Model, weights: Floats | None) -> Params:
+    """Name ``weights`` so that they reach the tuner in ``model``."""
+    if weights is None:
+        return {}
+    Layers.of(model).refuse_samplers("sample_weight")
+    return {"sample_weight" if routing_is_on() else weights_name(model): weights}
+
+
 def _accepts(method: Callable[..., object], name: str) -> bool:
     return any(
         parameter.name == name or parameter.kind is Parameter.VAR_KEYWORD

@@ -11,17 +11,26 @@ from sklearn.utils.estimator_checks import (
     parametrize_with_checks,
 )
 
-from roc_tuner import ThresholdTunedClassifier
+from roc_tuner import ThresholdSearchCV, ThresholdTunedClassifier
 
 pytestmark = pytest.mark.filterwarnings("ignore::roc_tuner.ThresholdWarning")
 
 TUNERS = [ThresholdTunedClassifier(), ThresholdTunedClassifier(LogisticRegression())]
+TUNERS.append(ThresholdSearchCV(TUNERS[1], {"estimator__tol": [1e-4, 1e-2]}))
 REASON = "A tuned threshold is not at 0.5, so predict is not predict_proba's argmax."
 
 
-@parametrize_with_checks(
-    TUNERS, expected_failed_checks=lambda _: {"check_classifiers_train": REASON}
-)
+def expected_failures(estimator):
+    reasons = {"check_classifiers_train": REASON}
+    if isinstance(estimator, ThresholdSearchCV):  # test_search.py makes this check.
+        for kind in ("dense", "sparse"):
+            reasons[f"check_sample_weight_equivalence_on_{kind}_data"] = (
+                "The check fixes the folds through cv, which here is tuner__cv."
+            )
+    return reasons
+
+
+@parametrize_with_checks(TUNERS, expected_failed_checks=expected_failures)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn import datasets
 from sklearn import model_selection as ms
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -171,3 +172,40 @@ def test_errors_name_the_cause(change, message):
     X, y = blobs()
     with pytest.raises(ValueError, match=message):
         compare_models(**{"models": {"bayes": GaussianNB()}, "X": X, "y": y} | change)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_reach_the_models_and_the_metrics(routing):
+    X, y = blobs()
+    weights = np.arange(300) % 4
+    folds = list(StratifiedKFold(3).split(X, y))
+    expected = [
+        scorer("f1")(
+            ThresholdTunedClassifier().fit(X[train], y[train], weights[train]),
+            X[test],
+            y[test],
+            weights[test],
+        )
+        for train, test in folds
+    ]
+    with sklearn.config_context(enable_metadata_routing=routing):
+        models = {"alone": ThresholdTunedClassifier()}
+        models["last"] = make_pipeline("passthrough", models["alone"])
+        result = compare_models(
+            models, X, y, metrics="f1", cv=folds, sample_weight=weights
+        )
+    np.testing.assert_allclose(result.scores[:, 0], [expected] * 2)
+
+
+def test_fit_parameters_go_to_all_models_or_to_one():
+    class Flipped(LogisticRegression):
+        def fit(self, X, y, flip=None, scale=1):
+            assert scale == 2
+            return super().fit(X, y if flip is None else np.where(flip, 1 - y, y))
+
+    X, y = blobs()
+    params = {"scale": 2, "misled": {"flip": np.ones(300, bool)}}
+    result = compare_models(
+        {"misled": Flipped(), "plain": Flipped()}, X, y, params=params
+    )
+    np.testing.assert_allclose(result.scores[:, 0].sum(axis=0), 1, atol=0.01)

@@ -1,0 +1,92 @@
+"""Scores from fitting any model once per fold, and once on all the rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from .._types import Model
+from ..curve import Positions
+from ..models import held_out_scores
+from ..tasks import Scores
+from ._fitting import fit_fold
+from ._folds import Folds, Split
+from ._pooling import FoldScores, Scored
+from ._rows import TrainingRows
+from ._samples import Samples
+
+# Of a fold's held-out rows, and of some of the training rows.
+FoldResult = tuple[Scores, Scores]
+
+
+@dataclass(frozen=True)
+class Refits:
+    """The fits to run, and how their results combine with or without the refit."""
+
+    model: Model
+    rows: TrainingRows
+    folds: Folds
+    # Whether the last fold's model must be able to stand in for the kept one.
+    previewed: bool = False
+
+    @cached_property
+    def _samples(self) -> Samples:
+        return Samples.draw(self.rows, self.folds)
+
+    def fold_jobs(self) -> list[Callable[[], FoldResult]]:
+        """Return a job for each fold."""
+        samples = list(self._samples.per_fold)
+        if self.previewed:
+            samples[-1] = self._samples.union
+        return [
+            partial(_score_fold, self.model, self.rows, split, sample)
+            for split, sample in zip(self.folds.splits, samples, strict=True)
+        ]
+
+    def kept_job(self) -> Callable[[], tuple[Model, Scores]]:
+        """Return the job that fits the model to keep."""
+        rows = self.rows
+        return partial(fit_kept, self.model, rows, rows.used, self._samples.union)
+
+    def preview(self, results: list[FoldResult]) -> Scored:
+        """Put the folds on the scale of the last one's model, and keep no model."""
+        *others, (last, reference) = results
+        seen = self.folds.splits[-1].in_training(self.rows)
+        matched = [
+            FoldScores(
+                scores, self._samples.match(fold, own, reference, self.rows, seen=seen)
+            )
+            for fold, (scores, own) in enumerate(others)
+        ]
+        return Scored(None, self.folds, [*matched, FoldScores(last)])
+
+    def finish(self, results: list[FoldResult], model: Model, kept: Scores) -> Scored:
+        """Put the folds on the scale of the kept model."""
+        samples = self._samples
+        if self.previewed:
+            *results, (last, union) = results
+            places = samples.union.searchsorted(samples.per_fold[-1])
+            results.append((last, union._replace(values=union.values[:, places])))
+        matched = [
+            FoldScores(scores, samples.match(fold, own, kept, self.rows))
+            for fold, (scores, own) in enumerate(results)
+        ]
+        return Scored(model, self.folds, matched)
+
+
+def fit_kept(
+    model: Model, rows: TrainingRows, train: Positions | None, scored: Positions
+) -> tuple[Model, Scores]:
+    """Fit the model that users get, and score some rows with it."""
+    model = fit_fold(model, rows, train).for_users(rows)
+    return model, held_out_scores(model, rows.take(scored).X, rows.target)
+
+
+def _score_fold(
+    model: Model, rows: TrainingRows, split: Split, sample: Positions
+) -> tuple[Scores, Scores]:
+    model, columns = fit_fold(model, rows, split.train_positions(rows))
+    held_out, own = (
+        held_out_scores(model, rows.take(positions, columns).X, rows.target)
+        for positions in (split.test, sample)
+    )
+    return held_out, own

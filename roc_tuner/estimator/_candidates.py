@@ -1,0 +1,210 @@
+"""Running a search's candidates on shared folds, and judging each without a refit."""
+
+import time
+import warnings
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import UndefinedMetricWarning
+
+from .._types import Params
+from ..crossval import (
+    Folds,
+    Plan,
+    Refits,
+    Scored,
+    TrainingRows,
+    needs_refits,
+    pool,
+    score_out_of_fold,
+)
+from ..curve import Floats, Positions, Sampling
+from ..models import read_row_costs
+from ..selection import ThresholdWarning, scoring_metrics, stated_prevalence
+from ..tasks import Scores
+from ._classifier import ThresholdTunedClassifier
+from ._held_out import HeldOut
+from ._measuring import measure
+from ._own_report import decide_out_of_fold
+from ._scorer import Scorer
+from ._steps import adopt, check_rankable, plan_fit
+from ._stored import RULE_PARAMS
+
+# Candidates that differ only in these share their fits.
+_AFTER_THE_FITS = (*RULE_PARAMS, "rank_by")
+
+
+@dataclass
+class Fits:
+    """One model's work on the folds, which several candidates may share."""
+
+    plan: Plan
+    rows: TrainingRows
+    folds: Folds | None
+    refits: Refits | None = None
+    results: list[Any] = field(default_factory=list)
+    seconds: Sequence[float] = (0.0,)
+
+    def jobs(self) -> list[Callable[[], Any]]:
+        """Return a job per fold, or one if the model has a quicker way."""
+        if self.folds is None or not needs_refits(self.plan, self.rows):
+            return [partial(score_out_of_fold, self.plan, self.rows, self.folds)]
+        self.refits = Refits(self.plan.model, self.rows, self.folds, previewed=True)
+        return self.refits.fold_jobs()
+
+    def preview(self) -> Scored:
+        """Return the scores to judge by, or raise what a fit raised."""
+        for result in self.results:
+            if isinstance(result, Exception):
+                raise result
+        return self.refits.preview(self.results) if self.refits else self.results[0]
+
+    def finish(self) -> Scored:
+        """Return the scores on the kept model's scale, refitting it if need be."""
+        if self.refits is None:
+            return self.results[0]
+        return self.refits.finish(self.results, *self.refits.kept_job()())
+
+
+@dataclass
+class Candidate:
+    """One setting of the parameters, and what became of it."""
+
+    params: Params
+    tuner: ThresholdTunedClassifier
+    fits: Fits | None = None
+    error: Exception | None = None
+    # (metrics, folds judged), and each metric's mean.
+    fold_scores: Floats | None = None
+    scores: Floats | None = None
+    seconds_to_judge: float = 0.0
+
+    @classmethod
+    def of(cls, template: ThresholdTunedClassifier, params: Params) -> "Candidate":
+        """Set the parameters on a copy of the tuner, which makes no guarantee."""
+        tuner = template._copy().set_params(**clone(params, safe=False))
+        tuner.confidence_level = None
+        return cls(params, tuner)
+
+
+def run_candidates(
+    candidates: Sequence[Candidate],
+    rows: TrainingRows,
+    folds: Folds | None,
+    fit_params: Params,
+    run: Callable[[list[Callable[[], Any]]], list[Any]],
+) -> None:
+    """Give each candidate its `Fits`, all from one batch, or else its error."""
+    shared: dict[Hashable, Fits] = {}
+    for candidate in candidates:
+        key = _model_key(candidate.params)
+        try:
+            if key not in shared:
+                plan = replace(plan_fit(candidate.tuner), verbose=0)
+                shared[key] = Fits(plan, plan.equip(rows, fit_params), folds)
+            candidate.fits = shared[key]
+        except ValueError as error:
+            candidate.error = error
+    jobs = [fits.jobs() for fits in shared.values()]
+    outcomes = iter(run([partial(_attempt, job) for own in jobs for job in own]))
+    for fits, own in zip(shared.values(), jobs, strict=True):
+        results, fits.seconds = zip(*islice(outcomes, len(own)), strict=True)
+        fits.results = list(results)
+
+
+def _model_key(params: Params) -> tuple[Any, ...]:
+    return tuple(
+        (name, (type(value), value) if np.isscalar(value) else id(value))
+        for name, value in sorted(params.items())
+        if name not in _AFTER_THE_FITS
+    )
+
+
+class _Outcome(NamedTuple):
+    result: Any
+    seconds: float
+
+
+def _attempt(job: Callable[[], Any]) -> _Outcome:
+    started = time.perf_counter()
+    try:
+        result = job()
+    except Exception as error:
+        result = error
+    return _Outcome(result, time.perf_counter() - started)
+
+
+def judge(candidate: Candidate, scorer: Scorer, fit_params: Params) -> None:
+    """Score a candidate as its ``report`` would, fold by fold, or note its error."""
+    if candidate.fits is None:
+        return
+    started, tuner = time.perf_counter(), copy(candidate.tuner)
+    try:
+        with warnings.catch_warnings():  # Only the winner's doubts concern the user.
+            warnings.simplefilter("ignore", ThresholdWarning)
+            warnings.simplefilter("ignore", UndefinedMetricWarning)
+            rows = settle(
+                tuner, candidate.fits.preview(), candidate.fits.rows, fit_params
+            )
+            candidate.fold_scores, candidate.scores = _score(tuner, rows, scorer)
+    except Exception as error:
+        candidate.error = error
+    candidate.seconds_to_judge = time.perf_counter() - started
+
+
+def settle(
+    tuner: ThresholdTunedClassifier,
+    scored: Scored,
+    rows: TrainingRows,
+    fit_params: Params,
+) -> TrainingRows:
+    """Take the last steps of a fit, with the tuner's own rule and costs."""
+    plan = plan_fit(tuner)
+    rows = plan.equip(rows, fit_params)
+    check_rankable(tuner, rows.target)
+    adopt(tuner, plan, pool(scored, rows), 6)
+    return rows
+
+
+def _score(
+    tuner: ThresholdTunedClassifier, rows: TrainingRows, scorer: Scorer
+) -> tuple[Floats, Floats]:
+    scored = tuner._tuning.out_of_fold
+    assert scored is not None
+    codes, parts = decide_out_of_fold(scored, tuner._tuning, tuner.decision_rule_)
+    if not parts:
+        raise ValueError("No fold has others with both classes to choose its cut on.")
+    metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)
+    prevalence = stated_prevalence(metrics, scorer.prevalence)
+    costs = [read_row_costs(metric.row_costs, rows.X, len(rows)) for metric in metrics]
+
+    def values(entries: Positions, weights: Floats | None) -> list[float]:
+        truth, positions = scored.target.take(entries), scored.positions.take(entries)
+        held_out = HeldOut(
+            truth,
+            replace(truth, codes=codes[entries]),
+            Scores(scored.scores.values[:, entries], scored.scores.scales),
+            Sampling(None if weights is None else weights.take(entries)),
+            prevalence,
+        )
+        return [
+            metric.sign
+            * measure(
+                metric,
+                held_out,
+                {c: v.take(positions) for c, v in own.items()},
+                scorer.average,
+            )
+            for metric, own in zip(metrics, costs, strict=True)
+        ]
+
+    by_fold = np.array([values(part, scored.weights) for part in parts]).T
+    if np.isnan(by_fold).any():  # A fold that lacks a class has no score of its own.
+        return by_fold, np.array(values(np.concatenate(parts), scored.pooled_weights()))
+    return by_fold, by_fold.mean(axis=1)
