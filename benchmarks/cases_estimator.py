@@ -202,6 +202,12 @@ def workers(n):
     yield Case("fit around a forest, n_jobs=2", n, two, {"n_jobs=1": one}, 1.6)
 
 
+def threads(n):
+    X, y = feature_rows(n)
+    one, two = (partial(Tuner(n_jobs=k).fit, X, y) for k in (1, 2))
+    yield Case("default fit, n_jobs=2", n, two, {"n_jobs=1": one}, 1.5)
+
+
 GROUPS = {
     "fit": (default_fit, [600, 10**5, 10**6, 10**7]),
     "forms": (input_forms, [10**3, 10**5, 10**7]),
@@ -211,5 +217,6 @@ GROUPS = {
     "judging": (judging, [10**3, 10**5, 10**7]),
     "searches": (searches, [3000]),
     "search": (one_search, [3000]),
+    "threads": (threads, [10**6]),
     "workers": (workers, [3000]),
 }

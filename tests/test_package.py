@@ -34,7 +34,7 @@ def test_every_package_has_its_place():
 def test_imports_go_one_way(layer):
     names = set(imports_of(layer))
     others = {name[2:] for name in names if name.startswith("..")}
-    assert others <= MAY_IMPORT[layer] | {"_public", "_tables", "_types"}
+    assert others <= MAY_IMPORT[layer] | {"_public", "_tables", "_threads", "_types"}
     outside = {name.partition(".")[0] for name in names}
     assert "roc_tuner" not in outside
     if layer in ("curve", "selection", "inference"):

@@ -62,6 +62,10 @@ class Plan:
         """Whether the very model that was scored is kept, as a guarantee needs."""
         return self.rule.guarantee is not None
 
+    def n_threads(self, rows: TrainingRows) -> int | None:
+        """Return ``n_jobs``, unless the rows are too few to pay for threads."""
+        return self.n_jobs if len(rows) >= 50_000 else None
+
     def check_rows(
         self,
         X: Features,

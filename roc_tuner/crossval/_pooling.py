@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._threads import in_threads
 from .._types import Model
 from ..curve import Floats, RocCurve, Scale, ScoredRows, auc_of_rows, sort_order
 from ..models import model_scales, model_scores
@@ -32,6 +33,8 @@ class Scored(NamedTuple):
     model: Model
     folds: Folds
     fold_scores: list[FoldScores]
+    # The threads that pooling these scores may use.
+    n_threads: int | None = None
 
 
 class FoldFigures(NamedTuple):
@@ -106,7 +109,15 @@ def pool(scored: Scored, rows: TrainingRows) -> Evidence:
     # The curve of a lone set of scores gives its AUC, which spares a second sort.
     lone = scored.folds.held_out and not rows.target.several_labels
     measured = [_measure_and_match(out_of_fold, task, scored, lone) for task in tasks]
-    counted = [] if rows.target.several_labels else [*map(out_of_fold.count, tasks)]
+    counted = (
+        []
+        if rows.target.several_labels
+        else [
+            *in_threads(
+                out_of_fold.count, tasks, scored.n_threads if len(tasks) > 1 else None
+            )
+        ]
+    )
     curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
     figures = [figures for figures, _ in measured]
     for own, curve in zip(figures, curves, strict=True) if lone else ():
@@ -146,23 +157,26 @@ def _measure_and_match(
     entries = ScoredRows(
         target.positive(task), out_of_fold.scores.values[task], out_of_fold.weights
     )
-    results, flat = [], True
-    for span, (_, maps) in zip(
-        pairwise(out_of_fold.fold_edges), scored.fold_scores, strict=True
-    ):
-        fold = entries.take(slice(*span))
-        flat = flat and _is_flat(fold.scores)
+    spans = list(pairwise(out_of_fold.fold_edges))
+
+    def one_fold(number: int) -> tuple[float, int, int, bool]:
+        fold, maps = (
+            entries.take(slice(*spans[number])),
+            scored.fold_scores[number].maps,
+        )
+        flat = _is_flat(fold.scores)
         if maps and (scale_map := maps[task]):
             in_place, order = fold.scores, sort_order(fold.scores)[0]
             fold = fold.take(order)
             in_place[order] = scale_map.carry(fold.scores)
-        n_positive = np.count_nonzero(fold.positive)
+        n_positive = int(np.count_nonzero(fold.positive))
         n_negative = len(fold.positive) - n_positive
-        auc = (
-            auc_of_rows(fold) if n_positive and n_negative and not skip_auc else np.nan
-        )
-        results.append((auc, n_positive, n_negative))
-    return FoldFigures(*map(np.array, zip(*results, strict=True))), flat
+        has_auc = n_positive and n_negative and not skip_auc
+        return auc_of_rows(fold) if has_auc else np.nan, n_positive, n_negative, flat
+
+    results = in_threads(one_fold, range(len(spans)), scored.n_threads)
+    *figures, flats = zip(*results, strict=True)
+    return FoldFigures(*map(np.array, figures)), all(flats)
 
 
 def _common_scales(

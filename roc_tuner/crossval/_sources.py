@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 
+from .._threads import in_threads
 from .._types import Model
 from ..curve import Positions
 from ..gaussian import Moments, blank_model, check_dense, fill_model
@@ -98,9 +99,9 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     target = rows.target
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
-    models, trained = [], []
+    models, trained, n_threads = [], [], plan.n_threads(rows)
     for column in target.columns():
-        own, moments = copy(blank), _training_moments(X, column, rows, folds)
+        own, moments = copy(blank), _training_moments(X, column, rows, folds, n_threads)
         trained.append(
             fill_model(own, target.classes, *moments, adjust=plan.default_model)
         )
@@ -116,28 +117,44 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
         )
         return as_scores(log_odds, "log_odds", blank, target)
 
-    tests = progress(folds.tests, len(folds.tests), plan.verbose)
     if plan.holds_out:
+        tests = progress(folds.tests, 1, plan.verbose)
         return Scored(model, folds, [FoldScores(score(0, test)) for test in tests])
-    samples = Samples.draw(rows, folds)
-    kept, fold_scores = score(-1, samples.union), []
-    for fold, test in enumerate(tests):
+    samples, tests = Samples.draw(rows, folds), folds.tests
+    kept = score(-1, samples.union)
+
+    def score_and_match(fold: int) -> FoldScores:
+        test = tests[fold]
         values, scales = score(fold, np.concatenate([test, samples.per_fold[fold]]))
         maps = samples.match(fold, Scores(values[:, len(test) :], scales), kept, rows)
         # A copy lets go of the sample's scores, which are many if the labels are.
-        values = np.ascontiguousarray(values[:, : len(test)])
-        fold_scores.append(FoldScores(Scores(values, scales), maps))
-    return Scored(model, folds, fold_scores)
+        held_out = np.ascontiguousarray(values[:, : len(test)])
+        return FoldScores(Scores(held_out, scales), maps)
+
+    results = in_threads(score_and_match, range(len(tests)), n_threads)
+    return Scored(
+        model, folds, list(progress(results, len(tests), plan.verbose)), n_threads
+    )
 
 
 def _training_moments(
-    X: np.ndarray, column: Target, rows: TrainingRows, folds: Folds
+    X: np.ndarray,
+    column: Target,
+    rows: TrainingRows,
+    folds: Folds,
+    n_threads: int | None,
 ) -> tuple[Moments, Moments]:
     """Return the moments of each fold's training rows, and of the kept model's."""
     weights = rows.fit_params.get("sample_weight")
-    gather = partial(
+    at_once = partial(
         Moments.gather, X, column.codes, len(column.classes), weights=weights
     )
+
+    def gather(parts: list[Positions]) -> Moments:
+        if n_threads is None:
+            return at_once(parts)
+        return Moments.join(list(in_threads(at_once, ([p] for p in parts), n_threads)))
+
     parts, kept = [], None
     for splits in folds.rounds:
         if len(splits) == 1:

@@ -84,7 +84,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         later of ordered categories, or else the greater label. If that is text and
         clearly the commoner class, a rule that depends on it is refused.
     n_jobs : int, optional
-        Fits to run at once.
+        Fits to run at once; for ``GaussianNB``, threads. The result is the same.
     verbose : int, default=0
         1 shows a progress bar.
 

@@ -150,3 +150,14 @@ def test_the_fitted_model_can_go_on_learning(data):
 def test_bad_parameters_get_the_models_own_error(data, params):
     with pytest.raises(ValueError, match=next(iter(params))):
         ThresholdTunedClassifier(GaussianNB(**params)).fit(*data)
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_threads_change_nothing(n_classes):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, n_classes, 60_000)
+    X, weights = rng.normal(y[:, np.newaxis], size=(len(y), 3)), rng.random(len(y))
+    one, two = (ThresholdTunedClassifier(n_jobs=n).fit(X, y, weights) for n in (1, 2))
+    np.testing.assert_array_equal(one.cv_scores_, two.cv_scores_)
+    np.testing.assert_array_equal(one.estimator_.var_, two.estimator_.var_)
+    assert one.operating_point_ == two.operating_point_
