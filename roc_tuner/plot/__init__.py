@@ -3,6 +3,7 @@
 try:
     from ._comparison import comparison
     from ._confusion import confusion
+    from ._decision_curve import decision_curve
     from ._distributions import distributions
     from ._gains import gains
     from ._metrics import metrics
@@ -18,6 +19,7 @@ except ImportError as error:
 __all__ = [
     "comparison",
     "confusion",
+    "decision_curve",
     "distributions",
     "gains",
     "metrics",

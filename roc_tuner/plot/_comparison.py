@@ -5,7 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ..evaluation import Comparison, metric_position
-from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
+from ._legend import legend_above
+from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes
 
 
 def comparison(

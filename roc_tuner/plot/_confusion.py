@@ -1,20 +1,19 @@
 """The confusion matrix at the chosen point."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.ticker import PercentFormatter
 
 from .._tables import format_count
 from .._types import Label
 from ..curve import OperatingPoint
 from ..inference import Report
-from ._style import AS_TYPED, get_axes, threshold_text
-from ._views import Source, views_of
+from ._style import AS_TYPED, MOST_NAMES, get_axes, name_ticks, readable, size_in_points
+from ._views import COMPETING, Source, views_of
 
-# With more classes or labels, only the shading and some of their names can be seen.
-_MOST_NAMES = 30
+# The least width and height of a cell that can hold its count, in points.
+_CELL = 20, 11
 
 
 def confusion(
@@ -27,7 +26,8 @@ def confusion(
     """Draw the counts, each shaded by its share of the true class.
 
     A report on several classes gives the class-by-class matrix. Otherwise each of
-    several classes or labels gets a row of its four counts against the rest.
+    several classes or labels gets a row of its four counts against the rest. Where
+    the counts would not fit, a colour bar takes their place.
 
     Parameters
     ----------
@@ -68,32 +68,31 @@ def confusion(
                 strict=True,
             )
         ]
-    legible = len(names) <= _MOST_NAMES
     size = max(4.6, 0.6 * len(columns) + 2), max(4, 0.5 * len(names) + 1.5)
-    ax = get_axes(ax, *size if legible else (7, 7))
-    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    ax = get_axes(ax, *size if len(names) <= MOST_NAMES else (7.5, 7))
+    cell = np.divide(size_in_points(ax), (len(columns), len(names)))
+    legible = len(names) <= MOST_NAMES and (cell >= _CELL).all()
+    # Without counts, rare mistakes must show in the shading.
+    norm = PowerNorm(1 if legible else 0.5, vmin=0, vmax=1)
+    image = ax.imshow(shares, cmap="Blues", norm=norm, aspect="auto")
+    if not legible:
+        bar = ax.figure.colorbar(
+            image, ax=ax, format=PercentFormatter(1, 0), shrink=0.7
+        )
+        bar.set_ticks([0, 0.01, 0.1, 0.25, 0.5, 1])
+        bar.set_label("share of the true class")
     ax.grid(False)
     for (row, column), count in np.ndenumerate(counts) if legible else ():
         share = shares[row, column]
         text = format_count(count) + f"\n{share:.1%}" * (len(columns) <= 5)
         colour = "white" if share > 0.6 else "black"
         ax.text(column, row, text, ha="center", va="center", color=colour)
-    _name_ticks(ax, names, columns)
+    name_ticks(ax, columns)
+    down = readable(len(names), size_in_points(ax)[1])
+    ax.set_yticks(down, [str(names[i]) for i in down], **AS_TYPED)
     if columns is names:
         ax.set(xlabel="predicted class", ylabel="true class")
-    if len(views) == 1 and views[0].cut is not None:
-        ax.set_title(threshold_text(views[0].point))
+    if len(views) == 1:
+        title = COMPETING if views[0].competing else views[0].cut_text
+        ax.set_title(title or "", **AS_TYPED)
     return ax
-
-
-def _name_ticks(ax: Axes, rows: Sequence[Any], columns: Sequence[Any]) -> None:
-    texts = list(map(str, columns))
-    longest = max(len(line) for text in texts for line in text.split("\n"))
-    slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
-    crowded = longest > max(6, 36 / len(texts))
-    across, down = (
-        range(0, len(names), -(-len(names) // _MOST_NAMES)) for names in (texts, rows)
-    )
-    style = AS_TYPED | (slant if crowded else {})
-    ax.set_xticks(across, [texts[i] for i in across], **style)
-    ax.set_yticks(down, [str(rows[i]) for i in down], **AS_TYPED)

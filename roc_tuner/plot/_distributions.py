@@ -1,6 +1,5 @@
 """Both classes' scores, with the threshold between them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,11 @@ from .._tables import format_count
 from .._types import Label
 from ..curve import OperatingPoint, positions_at
 from ..selection import ZONE_NAMES, Zones, check_zones
+from ._legend import legend_above
 from ._metrics import draw_cut
 from ._score_axis import ScoreAxis
-from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, legend_above
-from ._views import Source, View, views_of, with_curves
+from ._style import AS_TYPED, GREY, NEGATIVE, POSITIVE, get_axes, threshold_value
+from ._views import COMPETING_CUT, Source, View, at_point, views_of, with_curves
 
 _BINS = 40
 
@@ -30,7 +30,8 @@ def distributions(
     """Draw the positives' scores upwards and the negatives' downwards.
 
     Each class is scaled to its own size, so a rare one stays visible. Probabilities
-    that pile up at 0 or 1 are shown as log-odds. The outer bars include all beyond.
+    that pile up at 0 or 1 are shown as log-odds, and skewed scores on a scale that is
+    logarithmic in their tail. The outer bars include all beyond.
 
     Parameters
     ----------
@@ -65,7 +66,7 @@ def _draw_one(ax: Axes, axis: ScoreAxis, views: list[View]) -> None:
     (view,) = views
     handles = _draw_classes(ax, axis, views)
     if view.cut is not None:
-        handles.append(draw_cut(ax, axis, view))
+        handles.append(draw_cut(ax, axis, view, axis.boundary(view.curve, view.cut)))
     legend_above(ax, handles)
 
 
@@ -73,27 +74,39 @@ def _draw_zones(ax: Axes | None, views: list[View], zones: Zones) -> Axes:
     curve, scales = views[0].curve, tuple(view.curve.scale for view in views)
     check_zones(zones, scales if len(views) > 1 else curve.scale, curve.labels[1])
     points = {"low": zones.low_point, "high": zones.high_point}
-    cuts = {name: replace(views[0], point=p) for name, p in points.items() if p}
-    # Both views are of one curve, which the axis is named after.
-    first, *others = cuts.values()
-    axis = replace(ScoreAxis.fit([first, *others]), name=ScoreAxis.fit([first]).name)
+    cuts = {name: at_point(views[0], p) for name, p in points.items() if p}
+    axis = ScoreAxis.fit([*cuts.values()])
     ax = get_axes(ax)
-    handles = _draw_classes(ax, axis, [first, *others])
+    handles = _draw_classes(ax, axis, [*cuts.values()])
     axis.draw(ax)
-    ends = dict(zip(points, ax.get_xlim(), strict=True))
+    ends = dict(zip(points, sorted(axis.shown(np.array(ax.get_xlim()))), strict=True))
     for name, view in cuts.items():
-        line = draw_cut(ax, axis, view)
-        side = f"{ZONE_NAMES[0]} below" if name == "low" else f"{ZONE_NAMES[2]} from"
-        line.set(label=f"{side} {line.get_label()}", gid=name)
+        ends[name] = axis.boundary(curve, view.cut)
+        line = draw_cut(ax, axis, view, ends[name])
+        line.set(label=_zone_text(name, view, str(line.get_label())), gid=name)
         line.set(linestyle=":" if name == "low" else "--")
         handles.append(line)
-        ends[name] = axis.place(curve, view.cut)
     if ends["low"] < ends["high"]:
         style: dict[str, Any] = {"color": GREY, "alpha": 0.18, "lw": 0, "zorder": 0}
-        band = ax.axvspan(*ends.values(), label=ZONE_NAMES[1], gid="undecided", **style)
+        left, right = sorted(map(axis.shown, ends.values()))
+        band = ax.axvspan(left, right, label=ZONE_NAMES[1], gid="undecided", **style)
         handles.append(band)
     legend_above(ax, handles)
     return ax
+
+
+def _zone_text(side: str, view: View, cut_text: str) -> str:
+    """Say which scores one of the two cuts rules out, or in."""
+    curve, zone = view.curve, ZONE_NAMES[0 if side == "low" else 2]
+    if curve.direction == "lower" or curve.categories is not None:
+        value = threshold_value(view.point, curve.categories)
+        if value is None:
+            return f"{zone}: {'all' if side == 'low' else 'none'}"
+        cut_text = value
+    out, within = (
+        ("above", "up to") if curve.direction == "lower" else ("below", "from")
+    )
+    return f"{zone} {out if side == 'low' else within} {cut_text}"
 
 
 def _draw_classes(ax: Axes, axis: ScoreAxis, views: list[View]) -> list[Any]:
@@ -119,7 +132,7 @@ def _draw_several(ax: Axes, axis: ScoreAxis, views: list[View]) -> None:
                 [x, x],
                 [-row - 0.46, -row + 0.46],
                 color=GREY,
-                label="threshold",
+                label=COMPETING_CUT if view.competing else "threshold",
                 gid="threshold",
             )
     bars[0].set_label("its own rows")
@@ -133,7 +146,7 @@ def _histograms(axis: ScoreAxis, view: View, *others: View) -> tuple[Any, Any]:
     """Return bin edges, one on each view's cut, and the two classes' shares."""
     curve = view.curve
     cuts = [each.cut for each in (view, *others) if each.cut is not None]
-    places = [axis.place(curve, cut) for cut in cuts]
+    places = [axis.boundary(curve, cut) for cut in cuts]
     edges = axis.grid(_BINS, places[0] if places else None)
     if len(places) == 2:  # A whole number of bins must fit between the two.
         apart = np.ptp(np.interp(places, edges, np.arange(len(edges))))
@@ -146,7 +159,10 @@ def _histograms(axis: ScoreAxis, view: View, *others: View) -> tuple[Any, Any]:
         nearest = np.abs(edges - place).argmin()
         if 0 < nearest < len(edges) - 1:
             edges[nearest], positions[nearest] = place, positions_at(curve.cuts, cut)
-    return edges, -np.diff(view.rates(positions)[::-1])
+    shares = -np.diff(view.rates(positions)[::-1])
+    if axis.direction == "lower":
+        return axis.shown(edges)[::-1], shares[:, ::-1]
+    return edges, shares
 
 
 def _draw_bars(ax: Axes, edges: Any, heights: Any, base: float = 0) -> list[Any]:

@@ -1,18 +1,21 @@
 """The share of positives found against the share of rows flagged."""
 
 import math
+from typing import Any
 
 from matplotlib.axes import Axes
 
 from .._types import Label
-from ..curve import OperatingPoint
+from ._legend import legend_in_corner
 from ._overlay import (
+    PointOption,
     SharedLabels,
     add_key,
     assumption,
     draw_curve,
     draw_guide,
-    legend_in_corner,
+    legend_entry,
+    line_style,
     mark_points,
     named_views,
     square_axes,
@@ -27,7 +30,8 @@ def gains(
     *,
     ax: Axes | None = None,
     label: Label = None,
-    point: OperatingPoint | None = None,
+    point: PointOption = None,
+    **line_options: Any,
 ) -> Axes:
     """Draw recall against the alert rate, with the chosen point and the point at 0.5.
 
@@ -37,7 +41,7 @@ def gains(
     Parameters
     ----------
     source : fitted classifier, Report or RocCurve, or a dict of names to those
-    ax, label, point : optional
+    ax, label, point, **line_options : optional
         As for `roc`.
 
     Returns
@@ -50,16 +54,15 @@ def gains(
     >>> gains(curve).get_xlabel()
     'Alert rate (share of all rows called yes)'
     """
-    named = named_views(source, label, point)
+    named, style = named_views(source, label, point), line_style(line_options)
     ax = square_axes(ax, named, _axis_names)
     for name, view in named:
-        curve, positions, lift = view.curve, view.thinned(), view.point.metric("lift")
+        positions, lift = view.thinned(), view.point.metric("lift")
         summary = "no alerts" if math.isnan(lift) else f"lift {lift:.2f}"
+        summary = (summary * view.marked + assumption(view)).strip()
         xy = (view.values(metric, positions) for metric in _METRICS)
-        line = draw_curve(ax, name, view, summary + assumption(view), *xy)
-        n_rows = curve.n_positive + curve.n_negative
-        prevalence = curve.prevalence or curve.n_positive / n_rows
-        draw_guide(ax, "ideal", [0, prevalence, 1], [0, 1, 1])
+        line = draw_curve(ax, legend_entry(name, view, summary), xy, style)
+        draw_guide(ax, "ideal", [0, view.prevalence, 1], [0, 1, 1])
         draw_guide(ax, "random", [0, 1], [0, 1])
         mark_points(ax, view, _METRICS, line.get_color())
     add_key(ax, legend_in_corner)

@@ -11,9 +11,10 @@ from matplotlib.lines import Line2D
 
 from .._types import Label
 from ..curve import Cost, OperatingPoint, positions_at
+from ._legend import legend_above
 from ._score_axis import ScoreAxis
-from ._style import DASHES, GREY, get_axes, legend_above, series_style, threshold_text
-from ._views import Source, View, views_of, with_curves
+from ._style import DASHES, GREY, get_axes, series_style
+from ._views import COMPETING, COMPETING_CUT, Source, View, views_of, with_curves
 
 
 def metrics(
@@ -59,12 +60,16 @@ def metrics(
     axis = ScoreAxis.fit(views)
     ax = get_axes(ax)
     handles: list[Artist] = []
+    marker = "D" if views[0].competing else "o"
     for row, view in enumerate(views):
         curve = view.curve
         allowed = view.rule.allows(curve)
         positions = _positions(view, axis, allowed)
         # A point holds from its own cut down to the next, and the first one above all.
-        x = np.append(axis.place(curve, curve.cuts[positions]), axis.low)
+        # Over a category stands the point at which it is the last to be called.
+        reach = 0 if curve.categories is None else 0.5
+        places = axis.place(curve, curve.cuts[positions] + reach)
+        x = axis.shown(np.append(places, axis.low))
         positions = np.append(positions, positions[-1])
         for column, (name, shown) in enumerate(zip(names, texts, strict=True)):
             style = series_style(row if several else column)
@@ -74,18 +79,19 @@ def metrics(
             line = {"drawstyle": "steps-post", "label": text, "gid": "metric", **style}
             handles += ax.plot(x, view.values(name, positions), **line)
             if view.cut is not None:
-                at = axis.place(curve, view.cut), _at_point(view, name)
-                ax.plot(*at, "o", color=style["color"], gid="chosen", zorder=3)
+                at = axis.shown(_place_of_cut(axis, view)), _at_point(view, name)
+                ax.plot(*at, marker, color=style["color"], gid="chosen", zorder=3)
         if allowed is not None:
             colour = series_style(row)["color"] if several else GREY
             strip = np.array([row, row + 1]) / len(views)
             area = _shade(ax, x, ~allowed[positions], strip, colour)
             handles += [area] * (row == len(views) - 1)
 
-    if several and views[0].cut is not None:
-        handles.append(Line2D([], [], color=GREY, marker="o", ls="", label="chosen"))
+    if views[0].cut is not None and (several or views[0].competing):
+        text = COMPETING if views[0].competing else "chosen"
+        handles.append(Line2D([], [], color=GREY, marker=marker, ls="", label=text))
     elif views[0].cut is not None:
-        handles.append(draw_cut(ax, axis, views[0]))
+        handles.append(draw_cut(ax, axis, views[0], _place_of_cut(axis, views[0])))
     axis.draw(ax, "threshold on the ")
     assumed = f" at prevalence {prevalence:.3g}" if prevalence else ""
     ax.set_ylabel((texts[0] if len(names) == 1 else "value") + assumed)
@@ -108,9 +114,14 @@ def _at_point(view: View, name: str | Cost) -> float:
     return view.point.metric(name)
 
 
-def draw_cut(ax: Axes, axis: ScoreAxis, view: View) -> Artist:
+def _place_of_cut(axis: ScoreAxis, view: View) -> float:
+    cut: Any = view.cut
+    return axis.place(view.curve, cut if axis.categories is None else np.ceil(cut))
+
+
+def draw_cut(ax: Axes, axis: ScoreAxis, view: View, place: float) -> Artist:
     """Draw the chosen threshold as a vertical line."""
-    x, text = axis.place(view.curve, view.cut), threshold_text(view.point)
+    x, text = axis.shown(place), view.cut_text or COMPETING_CUT
     if axis.in_log_odds and "log-odds" not in text and axis.low < x < axis.high:
         text += f" (log-odds {x:.3g})"
     return ax.axvline(x, color=GREY, ls="--", lw=1.4, label=text, gid="threshold")

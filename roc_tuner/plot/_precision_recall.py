@@ -1,21 +1,25 @@
 """Precision against recall, with the chosen point."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from .._types import Label
-from ..curve import OperatingPoint
+from ._legend import legend_above
 from ._overlay import (
+    PointOption,
     SharedLabels,
     add_key,
     assumption,
     draw_curve,
     draw_guide,
+    legend_entry,
+    line_style,
     mark_points,
     named_views,
     square_axes,
 )
-from ._style import legend_above
 from ._views import Source
 
 _METRICS = "recall", "precision"
@@ -26,7 +30,8 @@ def precision_recall(
     *,
     ax: Axes | None = None,
     label: Label = None,
-    point: OperatingPoint | None = None,
+    point: PointOption = None,
+    **line_options: Any,
 ) -> Axes:
     """Draw precision against recall, with the chosen point and the point at 0.5.
 
@@ -36,7 +41,7 @@ def precision_recall(
     Parameters
     ----------
     source : fitted classifier, Report or RocCurve, or a dict of names to those
-    ax, label, point : optional
+    ax, label, point, **line_options : optional
         As for `roc`.
 
     Returns
@@ -49,7 +54,7 @@ def precision_recall(
     >>> precision_recall(curve).get_ylabel()
     'Precision (called yes, and truly so)'
     """
-    named = named_views(source, label, point)
+    named, style = named_views(source, label, point), line_style(line_options)
     ax = square_axes(ax, named, _axis_names)
     for name, view in named:
         positions = view.thinned()
@@ -57,8 +62,8 @@ def precision_recall(
         # Flagging nothing has no precision; the first step starts at its own height.
         precision = np.append(precision[1], precision[1:])
         summary = f"AP {view.curve.average_precision:.3f}{assumption(view)}"
-        line = draw_curve(ax, name, view, summary, recall, precision)
-        line.set_drawstyle("steps-pre")
+        text, steps = legend_entry(name, view, summary), {"drawstyle": "steps-pre"}
+        line = draw_curve(ax, text, (recall, precision), steps | style)
         draw_guide(ax, "random", [0, 1], [precision[-1]] * 2)
         mark_points(ax, view, _METRICS, line.get_color())
     # These curves can run through any corner.

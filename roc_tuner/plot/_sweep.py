@@ -29,7 +29,7 @@ class _Sweep(FuncAnimation):
 
 
 def sweep(source: Source, *, n_frames: int = 60, label: Label = None) -> FuncAnimation:
-    """Move the threshold from the highest score to the lowest, tracing the ROC curve.
+    """Move the threshold from the positive end of the scores, tracing the ROC curve.
 
     A class of more than 300 rows is shown by 300 dots at its quantiles; the counts are
     always those of all rows.
@@ -107,22 +107,25 @@ def _scores_panel(ax: Axes, view: View) -> Callable[[int], None]:
             curve, bool(positive), (np.arange(n_dots) + 0.5) / n_dots
         )
         heights = positive + rng.uniform(-0.32, 0.32, n_dots)
+        x = axis.shown(axis.place(curve, scores))
+        if curve.categories is not None:
+            x = x + axis.shown(rng.uniform(-0.3, 0.3, n_dots))
         colour = POSITIVE if positive else NEGATIVE
-        dots = ax.scatter(axis.place(curve, scores), heights, 12, colour, linewidths=0)
+        dots = ax.scatter(x, heights, 12, colour, linewidths=0)
         clouds.append((dots, scores))
-    line = ax.axvline(axis.high, color=GREY, lw=2, gid="threshold")
+    line = ax.axvline(axis.shown(axis.high), color=GREY, lw=2, gid="threshold")
     ax.set_yticks([0, 1], list(map(str, curve.labels)), **AS_TYPED)
     ax.spines[["top", "right"]].set_visible(False)
     axis.draw(ax)
 
     def update(position: int) -> None:
         point = point_at(curve, position)
-        line.set_xdata([axis.place(curve, cut_of(point))] * 2)
+        line.set_xdata([axis.shown(axis.boundary(curve, cut_of(point)))] * 2)
         for dots, scores in clouds:
             dots.set_alpha(np.where(scores >= cut_of(point), 1.0, 0.25).tolist())
-        title = (
-            f"{threshold_text(point)}: all to its right are called {curve.labels[1]}"
-        )
+        side = "left" if curve.direction == "lower" else "right"
+        title = threshold_text(point, curve.categories)
+        title += f": all to its {side} are called {curve.labels[1]}"
         ax.set_title(title, loc="left", fontsize="medium", **AS_TYPED)
 
     return update
