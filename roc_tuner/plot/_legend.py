@@ -45,15 +45,20 @@ def legend_above(ax: Axes, handles: Sequence[Artist]) -> None:
 
 def legend_in_corner(ax: Axes, handles: Sequence[Artist]) -> None:
     """Put the legend under the diagonal or, if it would hide a curve, above."""
-    box = add_legend(ax, handles, wrap=True, loc="lower right").get_window_extent()
-    hides = any(
+    legend = add_legend(ax, handles, wrap=True, loc="lower right")
+    figure = ax.get_figure(root=True)
+    # Only a layout engine makes room above the Axes.
+    if figure is None or (engine := figure.get_layout_engine()) is None:
+        return
+    if is_small(ax):  # Then the labels take enough of the room to matter.
+        engine.execute(figure)
+        ax.apply_aspect()
+    box = legend.get_window_extent()
+    if any(
         line.get_transform().transform_path(line.get_path()).intersects_bbox(box, False)
         for line in ax.lines
         if line.get_gid() in ("curve", "chosen")
-    )
-    # Only a layout engine makes room above the Axes.
-    figure = ax.get_figure(root=True)
-    if hides and figure is not None and figure.get_layout_engine() is not None:
+    ):
         legend_above(ax, handles)
 
 

@@ -44,7 +44,7 @@ class ScoreAxis:
             map(_piles, views)
         )
         curve = views[0].curve
-        name = _name(views, in_log_odds)
+        name = _axis_name(views, in_log_odds)
         axis = cls(name, in_log_odds, direction=curve.direction)
         if curve.categories is not None:
             ends = np.array([-0.5, len(curve.categories) - 0.5])
@@ -138,7 +138,7 @@ class ScoreAxis:
         return self.stretch.from_screen(x) if self.stretch else x
 
 
-def _name(views: Sequence[View], in_log_odds: bool) -> str:
+def _axis_name(views: Sequence[View], in_log_odds: bool) -> str:
     curve = views[0].curve
     one_task = all(view.curve is curve for view in views)
     whose = curve.labels[1] if one_task else "each against the rest"

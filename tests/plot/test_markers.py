@@ -57,11 +57,11 @@ def test_a_negated_marker_has_the_same_counts_at_the_cut_in_the_title(mirrored):
 
 def sweep_at_third_frame(curve):
     animation = plot.sweep(curve, n_frames=6)
+    plt.gcf().canvas.draw()  # Starts the animation.
     animation._func(list(animation.new_frame_seq())[2])
     return plt.gcf().axes[0]
 
 
-@pytest.mark.filterwarnings("ignore:Animation was deleted")
 @pytest.mark.parametrize(
     "picture",
     [
