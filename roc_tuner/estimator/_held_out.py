@@ -18,7 +18,7 @@ from ..curve import (
     ScoredRows,
     is_plain_sample,
 )
-from ..inference import Report, cell_spread
+from ..inference import Report, cell_spread, mark_cells
 from ..tasks import Scores, Target
 
 
@@ -48,13 +48,7 @@ class HeldOut:
     def cells(self, task: int) -> dict[str, Mask]:
         """Mark the rows in each cell of one task's confusion matrix."""
         assert self.predicted is not None
-        truth, called = self.target.positive(task), self.predicted.positive(task)
-        return {
-            "tp": truth & called,
-            "fp": ~truth & called,
-            "tn": ~(truth | called),
-            "fn": truth & ~called,
-        }
+        return mark_cells(self.target.positive(task), self.predicted.positive(task))
 
     def total(self, rows: Mask, amounts: Floats | None = None) -> float:
         """Count the marked rows, or sum their amounts, by weight."""

@@ -6,7 +6,8 @@ from ._check import Check, check_constraint
 from ._compare_auc import AucComparison, compare_auc, standardise
 from ._interval import Interval
 from ._report import Report
-from ._shares import Cells, cell_spread
+from ._shares import Cells
+from ._spreads import cell_spread, mark_cells
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
@@ -22,6 +23,7 @@ __all__ = [
     "cell_spread",
     "check_constraint",
     "compare_auc",
+    "mark_cells",
     "roc_band",
     "standardise",
 ]

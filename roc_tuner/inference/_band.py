@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._public import ReadOnlyArrays, public
 from .._types import Seed
-from ..curve import Floats, Mask, Positions, RocCurve, check_level
+from ..curve import Floats, Mask, Positions, RocCurve, check_level, check_rates
 from ._interval import check_countable, critical_value
 from ._rates import Worth, bound_of, rate_with_bound
 from ._resampling import check_resamples
@@ -27,7 +28,7 @@ class RocBand(ReadOnlyArrays):
     Attributes
     ----------
     fpr : ndarray
-        0, 0.01, ..., 1.
+        Those that were asked for; by default 0, 0.01, ..., 1.
     low, high : ndarray
     confidence_level : float
         It holds at each FPR alone, not for the whole curve at once.
@@ -47,6 +48,7 @@ class RocBand(ReadOnlyArrays):
 def roc_band(
     curve: RocCurve,
     *,
+    fpr: ArrayLike | None = None,
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     random_state: Seed = None,
@@ -61,6 +63,8 @@ def roc_band(
     ----------
     curve : RocCurve
         As for `auc_interval`.
+    fpr : float or array-like, optional
+        Where to bound ``curve.tpr_at``, in any order; by default in steps of 0.01.
     confidence_level : float, default=0.95
     n_resamples : int, default=2000
     random_state : int or numpy.random.Generator, optional
@@ -81,8 +85,13 @@ def roc_band(
     check_countable(curve)
     level = check_level(confidence_level)
     check_resamples(n_resamples)
-    fpr = np.arange(_STEPS + 1) / _STEPS
-    return RocBand(fpr, *tpr_bounds(curve, fpr, level), level)
+    grid = np.arange(_STEPS + 1) / _STEPS if fpr is None else check_rates(fpr, "fpr")
+    if grid.ndim > 1 or not grid.size:
+        raise ValueError(
+            f"fpr must be one rate or a flat list of them, got shape {grid.shape}."
+        )
+    grid = np.atleast_1d(grid)
+    return RocBand(grid, *tpr_bounds(curve, grid, level), level)
 
 
 def tpr_bounds(curve: RocCurve, fpr: Floats, level: float) -> tuple[Floats, Floats]:
@@ -91,7 +100,8 @@ def tpr_bounds(curve: RocCurve, fpr: Floats, level: float) -> tuple[Floats, Floa
     The errors of a point's two rates lie on an ellipse. The curve is moved towards each
     side of it in turn, and the bounds are the lowest and the highest that it comes.
     """
-    step = _step_at(curve, fpr)
+    # A rate such as 1 - 0.9 misses the point that it means by a rounding error.
+    step = _step_at(curve, fpr + 1e-14)
     along = _share_of_way(fpr, curve.fpr[step], curve.fpr[step + 1])
     # At the curve's ends all rows agree, which says nothing about groups.
     nearest = (step + (along > 0.5)).clip(1, max(len(curve.cuts) - 2, 1))

@@ -5,19 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..curve import (
-    METRICS,
-    Floats,
-    Positions,
-    RocCurve,
-    Sampling,
-    ScoredRows,
-    point_at,
-    rows_behind,
-)
+from ..curve import Floats, Positions, RocCurve, ScoredRows, point_at, rows_behind
 from ._interval import Interval, critical_value
-from ._shares import Cells, cell_spread
-from ._units import Variance
+from ._shares import Cells, rate_of
+from ._spreads import spreads_at
+from ._units import bessel, count_units
 
 
 class Worth(NamedTuple):
@@ -36,7 +28,11 @@ class Worth(NamedTuple):
             plain = [curve.n_positive, curve.n_negative, 0.0]
             return cls(*np.outer(plain, np.ones(len(points))))
         distinct, places = np.unique(points, return_inverse=True)
-        found = [_measure(curve, rows, point, level) for point in distinct.tolist()]
+        spreads, factor = spreads_at(rows, curve.cuts[distinct]), _shared_factor(rows)
+        found = [
+            _measure(Cells.of(point_at(curve, index), spread), factor, level)
+            for index, spread in zip(distinct.tolist(), spreads, strict=True)
+        ]
         return cls(*np.array(found)[places].T)
 
 
@@ -66,28 +62,21 @@ def _turned(rate: Any, n_rows: Any, z: Any) -> Floats:
     return np.sin(np.clip(angle, 0, np.pi / 2)) ** 2
 
 
-def _measure(
-    curve: RocCurve, rows: ScoredRows, index: int, level: float
-) -> tuple[float, float, float]:
-    positive, called = rows.positive, rows.scores >= np.float64(curve.cuts[index])
-    masks = {
-        "tp": positive & called,
-        "fp": ~positive & called,
-        "tn": ~positive & ~called,
-        "fn": positive & ~called,
-    }
-    cells = Cells.of(point_at(curve, index), cell_spread(masks, Sampling(*rows[2:])))
-    shares = METRICS["tpr"].share, METRICS["fpr"].share
-    n_positive, n_negative = (_size_of(cells.interval(s, level)) for s in shares if s)
+def _shared_factor(rows: ScoredRows) -> float:
+    """Return what Bessel's corrections of the variances do to their correlation."""
     if rows.groups is None:
-        return n_positive, n_negative, 0.0
-    variance = Variance.of(rows, called.astype(np.float64))
-    scale = 2 * math.sqrt(variance.parts.prod())
-    seen = float(np.clip(variance.shared / scale, -1, 1)) if scale else 0.0
+        return 0.0
+    n_groups = np.count_nonzero(np.bincount(rows.groups))
+    return float(bessel(n_groups) / math.sqrt(bessel(count_units(rows)).prod()))
+
+
+def _measure(cells: Cells, factor: float, level: float) -> tuple[float, float, float]:
+    rates = rate_of("tp"), rate_of("fp")
+    tpr, fpr = (cells.interval(rate, level) for rate in rates)
+    seen = min(max(factor * cells.correlation(*rates), -1), 1)
     # Few rows on one side of the cut can show a close correlation by chance.
-    tpr, fpr = curve.tpr[index], curve.fpr[index]
-    evidence = min(n_positive * tpr * (1 - tpr), n_negative * fpr * (1 - fpr))
-    return n_positive, n_negative, seen * evidence / (evidence + 1 / 4)
+    evidence = min(_size_of(r) * r.estimate * (1 - r.estimate) for r in (tpr, fpr))
+    return _size_of(tpr), _size_of(fpr), seen * evidence / (evidence + 1 / 4)
 
 
 def _size_of(interval: Interval) -> float:

@@ -10,35 +10,14 @@ from ..curve import (
     NEGATIVES,
     POSITIVES,
     Floats,
-    Mask,
     Metric,
     OperatingPoint,
-    Sampling,
     Share,
 )
 from ._interval import Interval, wilson_interval
 
 # A side with few rows or groups borrows this many of its class's typical ones.
 _PRIOR = 0.5
-
-
-def cell_spread(cells: dict[str, Mask], sampling: Sampling) -> Floats:
-    """Sum squared shares of the total weight, from which every interval follows.
-
-    The first line sums them over each cell's rows. The other four sum, over the groups,
-    the product of each two cells.
-    """
-    weights, groups, counts = sampling
-    codes = sum(code * cells[cell].view(np.uint8) for code, cell in enumerate(CELLS))
-    shares = np.ones(np.shape(codes)) if weights is None else weights.copy()
-    shares /= shares.sum()
-    squares = shares**2 if counts is None else shares**2 / np.maximum(counts, 1)
-    alone = np.bincount(codes, squares, 4)
-    if groups is None:
-        return np.vstack([alone, np.diag(alone)])
-    size = 4 * (int(groups.max()) + 1)
-    sums = np.bincount(groups.astype(np.intp) * 4 + codes, shares, size).reshape(-1, 4)
-    return np.vstack([alone, sums.T @ sums])
 
 
 @dataclass(frozen=True)
@@ -72,7 +51,7 @@ class Cells:
                 Metric("", share).at_prevalence(self.prevalence), level
             )
         hit, miss = share.whole
-        ratios = self.ratio_bounds(_rate(hit), _rate(miss), level)
+        ratios = self.ratio_bounds(rate_of(hit), rate_of(miss), level)
         low, high = (_rescaled_odds(r, priors[hit] / priors[miss]) for r in ratios)
         return low, high
 
@@ -103,7 +82,7 @@ class Cells:
         Research 21:347), which stays valid when either rate is zero.
         """
         a, b = self.interval(top, level), self.interval(bottom, level)
-        correlation = self._correlation(top, bottom)
+        correlation = self.correlation(top, bottom)
         low, inverse = _least_ratio(a, b, correlation), _least_ratio(b, a, correlation)
         return low, 1 / inverse if inverse else math.inf
 
@@ -113,7 +92,7 @@ class Cells:
         The moves are added as errors add, which for a sum of rates is MOVER (Zou and
         Donner 2008, Statistics in Medicine 27:1693).
         """
-        rates = _rate("tp"), _rate("fp"), Share(POSITIVES, CELLS)
+        rates = rate_of("tp"), rate_of("fp"), Share(POSITIVES, CELLS)
         ends = [self.interval(rate, level) for rate in rates]
         # The estimates, then each rate at its lower bound, then each at its upper.
         tpr, fpr, share = trials = np.tile([[end.estimate] for end in ends], 7)
@@ -125,7 +104,7 @@ class Cells:
         )
         moves = (values[1:] - values[0]).reshape(2, 3)
         correlations = np.array(
-            [[self._correlation(a, b) for b in rates] for a in rates]
+            [[self.correlation(a, b) for b in rates] for a in rates]
         )
         np.fill_diagonal(correlations, 1)
         signs = np.sign(moves[1] - moves[0])
@@ -173,7 +152,8 @@ class Cells:
         """Return how a row in each cell moves a share, up to a factor."""
         return part * (self.shares @ whole) - whole * (self.shares @ part)
 
-    def _correlation(self, *rates: Share) -> float:
+    def correlation(self, *rates: Share) -> float:
+        """Return how closely the errors of two shares go together."""
         a, b = (self._pull(_marks(rate.part), _marks(rate.whole)) for rate in rates)
         scale = (a @ self.together @ a) * (b @ self.together @ b)
         return float(a @ self.together @ b / math.sqrt(scale)) if scale > 0 else 0.0
@@ -183,7 +163,8 @@ def _marks(cells: tuple[str, ...]) -> Floats:
     return np.array([cell in cells for cell in CELLS], np.float64)
 
 
-def _rate(cell: str) -> Share:
+def rate_of(cell: str) -> Share:
+    """Return a cell as a share of its class."""
     return Share((cell,), POSITIVES if cell in POSITIVES else NEGATIVES)
 
 

@@ -67,8 +67,8 @@ class Variance(NamedTuple):
         alone, n_rows, sums, sizes = map(np.array, zip(*classes, strict=True))
         if rows.groups is None:
             return cls(alone, 0.0, alone, n_rows, n_rows, math.inf)
-        parts = np.vecdot(sums, sums) * _bessel(np.count_nonzero(sizes, axis=1))
-        shared = 2 * sums[0] @ sums[1] * _bessel(np.count_nonzero(sizes.any(axis=0)))
+        parts = np.vecdot(sums, sums) * bessel(np.count_nonzero(sizes, axis=1))
+        shared = 2 * sums[0] @ sums[1] * bessel(np.count_nonzero(sizes.any(axis=0)))
         n_units = 1 / np.vecdot(sizes, sizes)
         return cls(parts, shared, alone, n_units, n_rows, _freedom(parts, n_units))
 
@@ -92,7 +92,7 @@ def _pulls(one_class: ScoredRows, factor: float, n_groups: int) -> _Pulls:
         shares = weights / weights.sum()
         n_rows = 1 / (shares @ (shares if counts is None else shares / counts))
         pulls = (values - shares @ values) * (factor * shares)
-    alone = pulls @ (pulls if counts is None else pulls / counts) * _bessel(size)
+    alone = pulls @ (pulls if counts is None else pulls / counts) * bessel(size)
     if groups is None:
         return _Pulls(alone, n_rows)
     groups = groups.astype(np.intp)
@@ -102,7 +102,8 @@ def _pulls(one_class: ScoredRows, factor: float, n_groups: int) -> _Pulls:
     )
 
 
-def _bessel(n_units: Any) -> Any:
+def bessel(n_units: Any) -> Any:
+    """Return the factor that makes a variance around an estimated mean unbiased."""
     return n_units / np.maximum(n_units - 1, 1)
 
 
