@@ -1,12 +1,13 @@
 """Confidence intervals for one AUC."""
 
 import math
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from .._types import Seed
-from ..curve import Column, Floats, RocCurve, check_level, rows_behind
+from ..curve import Floats, Region, RocCurve, check_level, rows_behind
+from ._area_variance import auc_variance, strip_variance
 from ._interval import (
     Interval,
     check_countable,
@@ -14,15 +15,19 @@ from ._interval import (
     percentile_interval,
     wilson_interval,
 )
-from ._resampling import bootstrap_areas, turning_points
-from ._units import Variance, steps_of
+from ._resampling import bootstrap_areas
+from ._units import Variance
+
+AucMethod = Literal["adjusted", "wald", "bootstrap"]
 
 
 def auc_interval(
     curve: RocCurve,
     *,
+    max_fpr: float | None = None,
+    min_tpr: float | None = None,
     confidence_level: float = 0.95,
-    method: Literal["adjusted", "wald", "bootstrap"] = "adjusted",
+    method: AucMethod = "adjusted",
     n_resamples: int = 2000,
     random_state: Seed = None,
 ) -> Interval:
@@ -33,6 +38,8 @@ def auc_interval(
     curve : RocCurve
         With at least two rows of each class. Its groups, if any, are the units of
         the sample; a row counts once, however it is weighted or repeated in folds.
+    max_fpr, min_tpr : float, optional
+        With one of them, bound the standardised area that ``curve.partial_auc`` gives.
     confidence_level : float, default=0.95
     method : {"adjusted", "wald", "bootstrap"}, default="adjusted"
         "adjusted" corrects DeLong's variance for small samples, and has width even at
@@ -54,49 +61,49 @@ def auc_interval(
     Interval(estimate=1, low=0.8389, high=1, confidence_level=0.95)
     """
     check_countable(curve)
-    level, auc = check_level(confidence_level), curve.auc
+    level = check_level(confidence_level)
+    check_method(method)
+    whole = max_fpr is None and min_tpr is None
+    region = None if whole else Region.check(max_fpr, min_tpr)
+    area = curve.partial_auc(max_fpr, min_tpr=min_tpr) if region else curve.auc
     if method == "bootstrap":
-        areas = bootstrap_areas(curve, n_resamples, random_state)
-        return percentile_interval(auc, areas, level)
-    if method not in ("adjusted", "wald"):
+        areas = bootstrap_areas(curve, region, n_resamples, random_state)
+        return percentile_interval(area, areas, level)
+    if region is None:
+        return _bound_share(area, auc_variance(curve), curve, method, level)
+    filled = min(region.area(curve.fpr, curve.tpr) / region.width, 1.0)
+    variance = _within(region, strip_variance(curve, region))
+    share = _bound_share(filled, variance, curve, method, level)
+    low, high = (region.standardize(b * region.width) for b in (share.low, share.high))
+    return Interval(area, min(low, area), max(high, area), level)
+
+
+def check_method(method: object) -> None:
+    """Refuse what is no way to bound an AUC."""
+    if method not in get_args(AucMethod):
         raise ValueError(
             f"method must be 'adjusted', 'wald' or 'bootstrap', got {method!r}."
         )
-    variance = _variance(curve)
+
+
+def _bound_share(
+    share: float, variance: Variance, curve: RocCurve, method: AucMethod, level: float
+) -> Interval:
+    """Bound the share of the square, or of a strip, that lies under the curve."""
     if method == "adjusted":
-        size = _effective_size(auc, variance, _lumpiness(curve))
-        return wilson_interval(auc, size, level, variance.freedom)
+        size = _effective_size(share, variance, _lumpiness(curve))
+        return wilson_interval(share, size, level, variance.freedom)
     reach = critical_value(level) * math.sqrt(variance.total)
-    return Interval(auc, max(auc - reach, 0.0), min(auc + reach, 1.0), level)
+    return Interval(share, max(share - reach, 0.0), min(share + reach, 1.0), level)
 
 
-def _variance(curve: RocCurve) -> Variance:
-    """Find the AUC's variance from the share of the other class that each row beats.
-
-    DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44:837.
-    """
-    if rows := rows_behind(curve):
-        # Positives above a negative raise the AUC, and the reverse lowers it.
-        tp, fp = curve.tp, curve.fp
-        above = (tp[1:] + tp[:-1])[::-1], (fp[1:] + fp[:-1])[::-1]
-        if len(tp) <= len(rows.scores):
-            steps = len(tp) - 2 - steps_of(rows)
-            above = above[0].take(steps), above[1].take(steps)
-        others = np.where(rows.positive, above[1], above[0])
-        return Variance.of(rows, others, (-0.5 / fp[-1], 0.5 / tp[-1]))
-    tp, fp = turning_points(curve)
-    sizes = np.array([curve.n_positive, curve.n_negative], dtype=np.float64)
-    squares = [
-        np.diff(own) @ (_above(other) - mean) ** 2
-        for own, other, mean in ((tp, fp, 1 - curve.auc), (fp, tp, curve.auc))
-    ]
-    parts = squares / (sizes - 1) / sizes
-    return Variance(parts, 0.0, parts, sizes, sizes, math.inf)
-
-
-def _above(column: Column) -> Floats:
-    """Return the share of a class above each step, with half of those that tie."""
-    return (column[1:] + column[:-1]) / (2 * column[-1])
+def _within(region: Region, variance: Variance) -> Variance:
+    """Count only the strip's own rows of the class whose rate sets its edge."""
+    kept = np.array([region.width, 1] if region.along_top else [1, region.width])
+    n_rows = variance.n_rows * kept
+    # A strip takes some rows from many groups before it takes all of any.
+    n_units = variance.n_units * (1 - (1 - kept) ** (variance.n_rows / variance.n_units))
+    return variance._replace(n_units=np.minimum(n_units, n_rows), n_rows=n_rows)
 
 
 def _lumpiness(curve: RocCurve) -> Floats:

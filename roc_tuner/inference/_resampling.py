@@ -15,6 +15,7 @@ from ..curve import (
     Column,
     Floats,
     Positions,
+    Region,
     RocCurve,
     ScoredRows,
     area_under,
@@ -156,12 +157,16 @@ def check_resamples(n_resamples: object) -> None:
         )
 
 
-def bootstrap_areas(curve: RocCurve, n_resamples: int, random_state: Seed) -> Floats:
-    """Return the AUC of each resample."""
+def bootstrap_areas(curve: RocCurve, region: Region | None, n_resamples: int, random_state: Seed) -> Floats:
+    """Return the AUC of each resample, or its standardised area in a region."""
     plain = rows_behind(curve) is None
     sampler = CountSampler(*turning_points(curve)) if plain else sampler_of(curve)
     drawn = resample(sampler, n_resamples, random_state)
-    return np.concatenate([area_under(block.tp, block.fp) for block in drawn])
+    if region is None:
+        return np.concatenate([area_under(block.tp, block.fp) for block in drawn])
+    each = (one for block in drawn for one in block.each())
+    areas = (region.area(fp / fp[-1], tp / tp[-1]) for tp, fp, _ in each)
+    return np.array(list(map(region.standardize, areas)))
 
 
 def turning_points(curve: RocCurve) -> tuple[WholeCounts, WholeCounts]:
