@@ -3,9 +3,10 @@
 from ._auc_interval import auc_interval
 from ._band import RocBand, roc_band
 from ._check import Check, check_constraint
-from ._compare_auc import AucComparison, compare_auc, standardise
+from ._compare_auc import AucComparison, compare_auc, compare_curves, standardise
 from ._interval import Interval
 from ._report import Report
+from ._sample_size import SampleSize, auc_sample_size
 from ._shares import Cells
 from ._spreads import cell_spread, mark_cells
 from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
@@ -17,12 +18,15 @@ __all__ = [
     "Interval",
     "Report",
     "RocBand",
+    "SampleSize",
     "ThresholdBootstrap",
     "auc_interval",
+    "auc_sample_size",
     "bootstrap_threshold",
     "cell_spread",
     "check_constraint",
     "compare_auc",
+    "compare_curves",
     "mark_cells",
     "roc_band",
     "standardise",

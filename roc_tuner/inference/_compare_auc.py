@@ -1,9 +1,9 @@
-"""DeLong's paired test of two AUCs on the same rows."""
+"""DeLong's tests of two AUCs: on the same rows, and on different ones."""
 
 import math
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +14,7 @@ from ..curve import (
     Direction,
     Marker,
     NanPolicy,
+    RocCurve,
     ScoredRows,
     check_level,
     read_study,
@@ -21,14 +22,17 @@ from ..curve import (
     sort_order,
 )
 from ..selection import ThresholdWarning, doubt_ranking
-from ._interval import Interval, critical_value, why_too_few
+from ._area_variance import auc_variance
+from ._interval import Interval, check_countable, critical_value, why_too_few
 from ._units import Variance, count_units
+
+Alternative = Literal["two-sided", "less", "greater"]
 
 
 @public
 @dataclass(frozen=True)
 class AucComparison:
-    """The result of `compare_auc`.
+    """The result of `compare_auc` or `compare_curves`.
 
     Attributes
     ----------
@@ -38,11 +42,11 @@ class AucComparison:
     statistic : float
         The difference over its standard error.
     pvalue : float
-        Two-sided.
     interval : Interval
-        For the difference.
+        For the difference. In a one-sided test it runs to 1 or to -1.
     n_omitted : int
         The rows that were left out for a missing label or score.
+    alternative : {"two-sided", "less", "greater"}
 
     Examples
     --------
@@ -57,6 +61,7 @@ class AucComparison:
     pvalue: float
     interval: Interval
     n_omitted: int = 0
+    alternative: Alternative = "two-sided"
 
 
 def compare_auc(
@@ -69,6 +74,7 @@ def compare_auc(
     counts: ArrayLike | None = None,
     direction: Direction | tuple[Direction, Direction] = "higher",
     nan_policy: NanPolicy = "raise",
+    alternative: Alternative = "two-sided",
     confidence_level: float = 0.95,
 ) -> AucComparison:
     """Test whether two models' scores for the same held-out rows differ in AUC.
@@ -89,6 +95,8 @@ def compare_auc(
         For both markers, or for each.
     nan_policy : {"raise", "omit"}, default="raise"
         Whether to leave out the rows that lack the label or either score.
+    alternative : {"two-sided", "less", "greater"}, default="two-sided"
+        "greater" tests whether the first AUC is above the second.
     confidence_level : float, default=0.95
 
     Returns
@@ -102,7 +110,7 @@ def compare_auc(
     >>> result.difference, round(result.pvalue, 2)
     (0.375, 0.07)
     """
-    level = check_level(confidence_level)
+    test = _Test.check(alternative, confidence_level)
     pair: Any = direction if isinstance(direction, tuple | list) else [direction] * 2
     if len(pair) != 2:
         raise ValueError(
@@ -134,19 +142,84 @@ def compare_auc(
     # A negative row lowers the AUC by the positives that it beats.
     gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
     variance = Variance.of(rows, gaps, (0.5 / n_negative, -0.5 / n_positive))
-    difference, error = (wins_a - wins_b) / n_pairs, math.sqrt(variance.total)
-    statistic = float(standardise(difference, error))
-    reach = critical_value(level, variance.freedom) * error
-    bounds = max(difference - reach, -1.0), min(difference + reach, 1.0)
-    return AucComparison(
-        wins_a / n_pairs,
-        wins_b / n_pairs,
-        difference,
-        statistic,
-        float(2 * stdtr(variance.freedom, -abs(statistic))),
-        Interval(difference, *bounds, level),
-        study.n_omitted,
-    )
+    aucs, difference = (wins_a / n_pairs, wins_b / n_pairs), (wins_a - wins_b) / n_pairs
+    outcome = test.run(difference, variance.total, variance.freedom)
+    return AucComparison(*aucs, difference, *outcome, study.n_omitted, alternative)
+
+
+def compare_curves(
+    a: RocCurve,
+    b: RocCurve,
+    *,
+    alternative: Alternative = "two-sided",
+    confidence_level: float = 0.95,
+) -> AucComparison:
+    """Test whether two curves from independent samples differ in AUC.
+
+    This is for subgroups and other cohorts, which share no row and no group; on the
+    same rows use `compare_auc`. It is Welch's t-test on DeLong's variances, as in pROC,
+    or with groups on Obuchowski's.
+
+    Parameters
+    ----------
+    a, b : RocCurve
+        As for `auc_interval`.
+    alternative : {"two-sided", "less", "greater"}, default="two-sided"
+        "greater" tests whether the AUC of ``a`` is above that of ``b``.
+    confidence_level : float, default=0.95
+
+    Returns
+    -------
+    AucComparison
+
+    Examples
+    --------
+    >>> y = [0, 0, 0, 0, 1, 1, 1, 1]
+    >>> young = RocCurve.from_predictions(y, [1, 2, 3, 5, 4, 6, 7, 8])
+    >>> old = RocCurve.from_predictions(y, [1, 6, 3, 7, 2, 4, 5, 8])
+    >>> compare_curves(young, old).difference
+    0.375
+    """
+    test = _Test.check(alternative, confidence_level)
+    check_countable(a)
+    check_countable(b)
+    variances = auc_variance(a), auc_variance(b)
+    total = sum(each.total for each in variances)
+    # Satterthwaite's degrees of freedom.
+    doubt = sum(v.total**2 / min(v.freedom, v.n_rows.sum() - 1) for v in variances)
+    difference, n_omitted = a.auc - b.auc, a.n_omitted + b.n_omitted
+    outcome = test.run(difference, total, total**2 / doubt if doubt else math.inf)
+    return AucComparison(a.auc, b.auc, difference, *outcome, n_omitted, alternative)
+
+
+class _Test(NamedTuple):
+    """What is asked about a difference of two AUCs."""
+
+    alternative: Alternative
+    level: float
+
+    @classmethod
+    def check(cls, alternative: Alternative, level: float) -> "_Test":
+        if alternative not in get_args(Alternative):
+            raise ValueError(
+                "alternative must be 'two-sided', 'less' or 'greater', got "
+                f"{alternative!r}."
+            )
+        return cls(alternative, check_level(level))
+
+    def run(
+        self, difference: float, variance: float, freedom: float
+    ) -> tuple[float, float, Interval]:
+        """Return the statistic, the p-value and the interval."""
+        side, error = self.alternative, math.sqrt(variance)
+        statistic = float(standardise(difference, error))
+        less, greater = stdtr(freedom, [statistic, -statistic]).tolist()
+        pvalues = {"less": less, "greater": greater, "two-sided": 2 * min(less, greater)}
+        central = self.level if side == "two-sided" else 2 * self.level - 1
+        reach = critical_value(central, freedom) * error
+        low = -1.0 if side == "less" else max(difference - reach, -1.0)
+        high = 1.0 if side == "greater" else min(difference + reach, 1.0)
+        return statistic, pvalues[side], Interval(difference, low, high, self.level)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
