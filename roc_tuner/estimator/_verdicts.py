@@ -18,8 +18,6 @@ from ._inheriting import tuner_inside
 from ._measuring import measure
 from ._stored import Tuning
 
-_LEVEL = 0.95
-
 
 def with_verdicts_of(
     model: Model, report: Report, held_out: HeldOut, X: Features
@@ -63,8 +61,9 @@ def _own_checks(
         if pooled and name not in rule.by_label:
             continue
         label = name if target.several_labels else None
+        cells = Cells.of(point, spread)
         for constraint in rule.for_label(name).constraints:
-            yield check_constraint(constraint, Cells.of(point, spread), _LEVEL, label)
+            yield check_constraint(constraint, cells, report.confidence_level, label)
 
 
 def _pooled_checks(rule: Rule, report: Report, held_out: HeldOut) -> Iterator[Check]:
@@ -92,4 +91,4 @@ def _pooled_checks(rule: Rule, report: Report, held_out: HeldOut) -> Iterator[Ch
         replace(report.operating_point[0], **totals), cell_spread(masks, sampling)
     )
     for constraint in rule.constraints:
-        yield check_constraint(constraint, cells, _LEVEL, None)
+        yield check_constraint(constraint, cells, report.confidence_level, None)

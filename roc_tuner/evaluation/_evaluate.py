@@ -11,11 +11,12 @@ from ..curve import (
     RocCurve,
     at_prevalence,
     build_curve,
+    check_level,
     check_prevalence,
     point_at,
 )
 from ..estimator import predict_held_out, with_verdicts_of
-from ..inference import Report
+from ..inference import AucMethod, Report, check_method
 from ..models import Layers
 
 
@@ -29,6 +30,8 @@ def evaluate(
     groups: ArrayLike | None = None,
     counts: ArrayLike | None = None,
     prevalence: float | None = None,
+    confidence_level: float = 0.95,
+    method: AucMethod = "adjusted",
 ) -> Report:
     """Report on any fitted classifier, tuned or not, on rows that it has not seen.
 
@@ -44,6 +47,10 @@ def evaluate(
         As for `scorer`.
     prevalence : float, optional
         As for `scorer`. The counts stay those of the rows.
+    confidence_level : float, default=0.95
+        Of every interval, and so of the checks' verdicts.
+    method : {"adjusted", "wald", "bootstrap"}, default="adjusted"
+        As for `report`.
 
     Returns
     -------
@@ -57,6 +64,8 @@ def evaluate(
     >>> round(evaluate(clf, X[1::2], y[1::2]).auc, 2)
     0.99
     """
+    level = check_level(confidence_level)
+    check_method(method)
     held_out = predict_held_out(
         estimator,
         X,
@@ -81,7 +90,8 @@ def evaluate(
     for task, curve in enumerate(() if target.classes_compete else curves):
         likely = _likely_points(curve, tuned[task] if tuned else None, layers.threshold)
         points[task] = _with_threshold(curve, points[task], likely)
-    return with_verdicts_of(estimator, held_out.report(curves, points), held_out, X)
+    report = replace(held_out.report(curves, points), confidence_level=level, method=method)
+    return with_verdicts_of(estimator, report, held_out, X)
 
 
 def _likely_points(

@@ -1,9 +1,10 @@
 """Curve -> uncertainty. The names here serve the layers above."""
 
-from ._auc_interval import auc_interval
+from ._auc_interval import AucMethod, auc_interval, check_method
 from ._band import RocBand, roc_band
 from ._check import Check, check_constraint
 from ._compare_auc import AucComparison, compare_auc, compare_curves, standardise
+from ._curve_report import report
 from ._interval import Interval
 from ._report import Report
 from ._sample_size import SampleSize, auc_sample_size
@@ -13,6 +14,7 @@ from ._threshold_bootstrap import ThresholdBootstrap, bootstrap_threshold
 
 __all__ = [
     "AucComparison",
+    "AucMethod",
     "Cells",
     "Check",
     "Interval",
@@ -25,9 +27,11 @@ __all__ = [
     "bootstrap_threshold",
     "cell_spread",
     "check_constraint",
+    "check_method",
     "compare_auc",
     "compare_curves",
     "mark_cells",
+    "report",
     "roc_band",
     "standardise",
 ]

@@ -1,9 +1,10 @@
-"""A fitted classifier on held-out rows: counts, metrics and their uncertainty."""
+"""A classifier or a marker on labelled rows: counts, metrics and their uncertainty."""
 
 import math
-from dataclasses import astuple, dataclass
-from itertools import repeat
-from typing import Any
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
+from textwrap import fill
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +19,22 @@ from ..curve import (
     OperatingPoint,
     RocCurve,
     confusion_table,
+    cut_of,
     describe_cut,
     describe_prevalence,
     is_plain_sample,
+    oriented,
 )
-from ._auc_interval import auc_interval
+from ._auc_interval import AucMethod, auc_interval
 from ._check import Check
+from ._citations import cite_methods
 from ._interval import Interval, why_no_interval
+from ._ratios import RATIOS, ratio_interval
 from ._shares import Cells
 
-_LEVEL = 0.95
 # The AUC leads; other ranking metrics follow those of the point.
 _SHOWN = {"auc": RANKING_METRICS["auc"]} | METRICS | RANKING_METRICS
+_LINES = [*_SHOWN, *RATIOS]
 _AVERAGE = "macro average"
 # A printed report shows no more classes than these across, and down.
 _MOST_COLUMNS, _MOST_LINES = 12, 30
@@ -38,7 +43,7 @@ _MOST_COLUMNS, _MOST_LINES = 12, 30
 @public
 @dataclass(frozen=True, eq=False, repr=False)
 class Report(Tabular, ReadOnlyArrays):
-    """The result of `evaluate`, or of a classifier's ``report``.
+    """The result of `report`, of `evaluate`, or of a classifier's ``report``.
 
     With several classes or labels, fields hold a value for each.
 
@@ -62,6 +67,12 @@ class Report(Tabular, ReadOnlyArrays):
         One for each constraint of a tuned classifier.
     criterion : (str, float) or None
         The name of a tuned classifier's criterion, and its value on these rows.
+    confidence_level : float
+        Of every interval and check.
+    method : {"adjusted", "wald", "bootstrap"}
+        How the AUC is bounded.
+    of_model : bool
+        Whether a model made the decisions, and not a threshold on a given curve.
 
     Examples
     --------
@@ -80,6 +91,9 @@ class Report(Tabular, ReadOnlyArrays):
     spreads: tuple[Floats | None, ...] = ()
     checks: tuple[Check, ...] = ()
     criterion: tuple[str, float] | None = None
+    confidence_level: float = 0.95
+    method: AucMethod = "adjusted"
+    of_model: bool = True
 
     @property
     def auc(self) -> Any:
@@ -91,38 +105,73 @@ class Report(Tabular, ReadOnlyArrays):
             else curves.auc
         )
 
-    @property
+    @cached_property
     def auc_interval(self) -> Any:
-        """The AUC's adjusted 95% `Interval`, or a tuple; NaN where there is none."""
-        curves = self.roc_curve
-        return (
-            tuple(map(_auc_interval, curves))
-            if isinstance(curves, tuple)
-            else _auc_interval(curves)
-        )
+        """The AUC's `Interval`, or a tuple of them; NaN where there is none."""
+        return self._per_task(list(map(self._bound_auc, per_task(self.roc_curve))))
+
+    @property
+    def lr_positive(self) -> Any:
+        """TPR / FPR, the positive likelihood ratio, as an `Interval` or a tuple."""
+        return self._ratio("lr_positive")
+
+    @property
+    def lr_negative(self) -> Any:
+        """FNR / specificity, the negative likelihood ratio, likewise."""
+        return self._ratio("lr_negative")
+
+    @property
+    def odds_ratio(self) -> Any:
+        """The diagnostic odds ratio, ``lr_positive / lr_negative``, likewise."""
+        return self._ratio("odds_ratio")
+
+    @property
+    def n_omitted(self) -> int:
+        """The rows that were left out for a missing label or score."""
+        return int(per_task(self.roc_curve)[0].n_omitted)
 
     def table(self) -> dict[str, NDArray[Any]]:
         """Return ``metric``, ``value``, ``low`` and ``high`` as ``DataFrame`` columns.
 
-        The bounds are 95% intervals for the AUC and for each share of rows, else NaN.
-        Several classes or labels add a ``label`` column, and rows for their average.
+        The AUC, each share of rows and the three ratios have bounds; the rest have NaN.
+        Several classes or labels add a ``label`` column, and rows for their average,
+        which is NaN for the ratios.
         """
         parts = self._parts()
         values = np.concatenate(parts)
-        columns = {"metric": np.tile([*_SHOWN], len(parts))}
+        columns = {"metric": np.tile(_LINES, len(parts))}
         columns |= dict(zip(("value", "low", "high"), values.T, strict=True))
         if len(parts) == 1:
             return columns
         names = [*map(str, self.labels), _AVERAGE]
-        return {"label": np.repeat(names, len(_SHOWN)), **columns}
+        return {"label": np.repeat(names, len(_LINES)), **columns}
+
+    def _per_task(self, values: list[Interval]) -> Any:
+        return tuple(values) if isinstance(self.roc_curve, tuple) else values[0]
+
+    def _bound_auc(self, curve: RocCurve) -> Interval:
+        level = self.confidence_level
+        if why_no_interval(curve):
+            return Interval(curve.auc, math.nan, math.nan, level)
+        return auc_interval(
+            curve, confidence_level=level, method=self.method, random_state=0
+        )
+
+    def _tasks(self) -> list["_Task"]:
+        curves, points = per_task(self.roc_curve), per_task(self.operating_point)
+        spreads = self.spreads or (None,) * len(curves)
+        return list(map(_Task, curves, points, spreads))
+
+    def _ratio(self, name: str) -> Any:
+        level = self.confidence_level
+        return self._per_task([task.ratio(name, level) for task in self._tasks()])
 
     def _parts(self) -> list[NDArray[Any]]:
-        curves, points = per_task(self.roc_curve), per_task(self.operating_point)
-        parts = list(map(_measure, curves, points, self.spreads or repeat(None)))
+        parts = list(map(_Task.measure, self._tasks(), per_task(self.auc_interval)))
         if len(parts) > 1:
             average = np.full_like(parts[0], np.nan)
             by_metric = np.array(parts)[:, :, 0].T
-            average[:, 0] = list(map(Metric.average, _SHOWN.values(), by_metric))
+            average[: len(_SHOWN), 0] = list(map(Metric.average, _SHOWN.values(), by_metric))
             parts.append(average)
         return parts
 
@@ -133,49 +182,79 @@ class Report(Tabular, ReadOnlyArrays):
         counted = first.weighting in ("none", "counts")
         size = f"{total} rows" if counted else f"total weight {total}"
         size += " in groups" * first.grouped
-        kind = "Cross-validated" if self.cross_validated else "Held-out"
-        title = f"{kind} report: {size}{describe_prevalence(first.prevalence)}"
+        size += f" ({self.n_omitted} more omitted as missing)" * bool(self.n_omitted)
+        kind = "Cross-validated report" if self.cross_validated else "Held-out report"
+        kind = kind if self.of_model else "Report"
+        title = f"{kind}: {size}{describe_prevalence(first.prevalence)}"
+        bounds = f"{100 * self.confidence_level:.10g}% interval"
         blocks: list[str | Table]
         if len(curves) == 1:
             cut = self.operating_point
             at = "" if math.isnan(cut.threshold) else f", {describe_cut(cut)}"
             blocks = [
                 f"{title}, positive class {self.labels[1]}{at}",
+                *([_direction(first, cut)] if at else []),
                 confusion_table(self.confusion_matrix, self.labels),
                 [
-                    ["metric", "value", "95% interval"],
-                    *map(_with_interval, _SHOWN, parts[0]),
+                    ["metric", "value", bounds],
+                    *map(_with_interval, _LINES, parts[0]),
                 ],
             ]
         else:
             blocks = [f"{title}; each is judged against the rest"]
             if self.confusion_matrix.ndim == 2:
                 blocks += _confusions(self.confusion_matrix, self.labels)
-            blocks += _summary([*map(str, self.labels), _AVERAGE], parts)
+            blocks += _summary([*map(str, self.labels), _AVERAGE], parts, bounds)
         reasons = dict.fromkeys(filter(None, map(why_no_interval, curves)))
         if self.criterion:
             blocks.append("Criterion: {} is {:.4f}.".format(*self.criterion))
-        return blocks + _verdicts(self.checks) + list(reasons)[:1]
+        blocks += [*_verdicts(self.checks, bounds), *list(reasons)[:1]]
+        if any(task.has_bounds for task in self._tasks()):
+            methods = cite_methods(first, self.method, bool(self.checks))
+            blocks.append("\n".join(fill(m, 88, subsequent_indent="  ") for m in methods))
+        return blocks
 
 
-def _auc_interval(curve: RocCurve) -> Interval:
-    if why_no_interval(curve):
-        return Interval(curve.auc, math.nan, math.nan, _LEVEL)
-    return auc_interval(curve, confidence_level=_LEVEL)
+class _Task(NamedTuple):
+    """One class or label of a report."""
+
+    curve: RocCurve
+    point: OperatingPoint
+    spread: Floats | None
+
+    @property
+    def has_bounds(self) -> bool:
+        return self.spread is not None or is_plain_sample(self.curve)
+
+    def ratio(self, name: str, level: float) -> Interval:
+        found = ratio_interval(name, Cells.of(self.point, self.spread), level)
+        return found if self.has_bounds else replace(found, low=math.nan, high=math.nan)
+
+    def measure(self, auc: Interval) -> Floats:
+        """Return (value, low, high) for each line, at the level of the AUC's."""
+        curve, point, level = self.curve, self.point, auc.confidence_level
+        table = np.full((len(_SHOWN), 3), np.nan)
+        cells = Cells.of(point, self.spread)
+        for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
+            line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
+            if self.has_bounds and metric.share and not np.isnan(line[0]):
+                line[1:] = cells.bounds(metric.share, level)
+        table[0, 1:] = auc.low, auc.high
+        ratios = [astuple(self.ratio(name, level))[:3] for name in RATIOS]
+        return np.vstack([table, ratios])
 
 
-def _measure(curve: RocCurve, point: OperatingPoint, spread: Floats | None) -> Floats:
-    """Return (value, low, high) for each metric."""
-    table = np.full((len(_SHOWN), 3), np.nan)
-    known = spread is not None or is_plain_sample(curve)
-    cells = Cells.of(point, spread)
-    for line, (name, metric) in zip(table, _SHOWN.items(), strict=True):
-        line[0] = metric.of_curve(curve) if metric.of_curve else point.metric(name)
-        if known and metric.share and not np.isnan(line[0]):
-            line[1:] = cells.bounds(metric.share, _LEVEL)
-    interval = _auc_interval(curve)
-    table[0, 1:] = interval.low, interval.high
-    return table
+def _direction(curve: RocCurve, point: OperatingPoint) -> str:
+    """Say which rows are called positive."""
+    if curve.categories is None:
+        side = "below" if curve.direction == "lower" else "above"
+        return f"Scores at or {side} the threshold are called {curve.labels[1]}."
+    called = [
+        str(name)
+        for place, name in enumerate(curve.categories)
+        if oriented(place, curve.direction) >= cut_of(point)
+    ]
+    return f"Categories called {curve.labels[1]}: {', '.join(called) or 'none'}."
 
 
 def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
@@ -183,7 +262,7 @@ def _with_interval(name: str, row: NDArray[Any]) -> list[str]:
     return [name, f"{value:.4f}", "" if np.isnan(low) else f"{low:.4f} to {high:.4f}"]
 
 
-def _verdicts(checks: tuple[Check, ...]) -> list[str | Table]:
+def _verdicts(checks: tuple[Check, ...], bounds: str) -> list[str | Table]:
     """Show each check, or of very many those that fail or are unclear first."""
     preface = []
     if len(checks) > _MOST_LINES:
@@ -197,7 +276,7 @@ def _verdicts(checks: tuple[Check, ...]) -> list[str | Table]:
         name = f"{whose}{check.metric} {sign} {check.bound:.6g}"
         values = np.array(astuple(check.interval)[:3])
         lines.append([*_with_interval(name, values), check.verdict])
-    head = ["constraint", "value", "95% interval", "verdict"]
+    head = ["constraint", "value", bounds, "verdict"]
     return [*preface, [head, *lines]] if lines else []
 
 
@@ -218,7 +297,7 @@ def _confusions(matrix: NDArray[Any], labels: tuple[Any, ...]) -> list[str | Tab
     ]
 
 
-def _summary(names: list[str], parts: list[NDArray[Any]]) -> list[str | Table]:
+def _summary(names: list[str], parts: list[NDArray[Any]], bounds: str) -> list[str | Table]:
     """Show a line for each class or label, or of very many only the worst."""
     shown = ["tpr", "fpr", "precision", "f1"]
     values = np.array(parts)[:, [[*_SHOWN].index(name) for name in shown], 0]
@@ -232,4 +311,4 @@ def _summary(names: list[str], parts: list[NDArray[Any]]) -> list[str | Table]:
         _with_interval(names[i], parts[i][0]) + [f"{value:.4f}" for value in values[i]]
         for i in picked
     ]
-    return [*preface, [["", "auc", "95% interval", *shown], *lines]]
+    return [*preface, [["", "auc", bounds, *shown], *lines]]
