@@ -22,8 +22,8 @@ def cite_methods(curve: RocCurve, method: AucMethod, has_checks: bool) -> list[s
         f"AUC: {_AUC[method].format(_OBUCHOWSKI if curve.grouped else _DELONG)}.",
         "Shares of rows: Wilson's score interval (1927, JASA 22:209).",
         f"Likelihood ratios: {_MOVER_RATIO} on Wilson's intervals.",
-        "Odds ratio: Propagating imprecision (Newcombe 2011, Commun Stat Theory "
-        "Methods 40:3154) on Wilson's intervals.",
+        "Odds ratio: PropImp (Newcombe 2011, Propagating imprecision) on Wilson's "
+        "intervals.",
     ]
     if curve.prevalence is not None:
         lines.append(

@@ -51,6 +51,14 @@ def wilson_interval(
     return Interval(share, low, high, level)
 
 
+def size_of(interval: Interval) -> float:
+    """Return the number of rows on which Wilson's interval reaches as far inwards."""
+    rate = interval.estimate
+    bound = interval.low if rate > 0.5 else interval.high
+    z = critical_value(interval.confidence_level)
+    return z**2 * bound * (1 - bound) / (bound - rate) ** 2
+
+
 def percentile_bounds(resampled: Any, level: float) -> Any:
     """Return the central share of bootstrap values, along the first axis."""
     return np.quantile(resampled, [(1 - level) / 2, (1 + level) / 2], axis=0)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..curve import Floats, Positions, RocCurve, ScoredRows, point_at, rows_behind
-from ._interval import Interval, critical_value
-from ._shares import Cells, rate_of
+from ._interval import size_of
+from ._shares import Cells, rate_of, tempered
 from ._spreads import spreads_at
 from ._units import bessel, count_units
 
@@ -73,15 +73,5 @@ def _shared_factor(rows: ScoredRows) -> float:
 def _measure(cells: Cells, factor: float, level: float) -> tuple[float, float, float]:
     rates = rate_of("tp"), rate_of("fp")
     tpr, fpr = (cells.interval(rate, level) for rate in rates)
-    seen = min(max(factor * cells.correlation(*rates), -1), 1)
-    # Few rows on one side of the cut can show a close correlation by chance.
-    evidence = min(_size_of(r) * r.estimate * (1 - r.estimate) for r in (tpr, fpr))
-    return _size_of(tpr), _size_of(fpr), seen * evidence / (evidence + 1 / 4)
-
-
-def _size_of(interval: Interval) -> float:
-    """Return the number of rows on which Wilson's interval reaches as far inwards."""
-    rate = interval.estimate
-    bound = interval.low if rate > 0.5 else interval.high
-    z = critical_value(interval.confidence_level)
-    return z**2 * bound * (1 - bound) / (bound - rate) ** 2
+    seen = factor * cells.correlation(*rates)
+    return size_of(tpr), size_of(fpr), tempered(seen, tpr, fpr)

@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from ..curve import Floats
 from ._interval import Interval
-from ._shares import Cells, rate_of
+from ._shares import Cells, rate_of, tempered
 
 RATIOS = ("lr_positive", "lr_negative", "odds_ratio")
 # The cells whose rates are divided.
@@ -32,17 +32,15 @@ def ratio_interval(name: str, cells: Cells, level: float) -> Interval:
 def _odds_bounds(cells: Cells, level: float) -> tuple[float, float]:
     """Find the extreme odds ratios as the two rates share out one critical value.
 
-    This is Newcombe's propagation of imprecision (2011, Communications in Statistics:
-    Theory and Methods 40:3154), with his circle made an ellipse if the rates' errors
-    are correlated. Unlike MOVER, it has a bound when there is no error of either kind.
+    This is PropImp (Newcombe 2011, "Propagating imprecision: combining confidence
+    intervals from independent sources"), with its circle made an ellipse if the rates'
+    errors are correlated. Unlike MOVER, it has a bound when FP and FN are both zero.
     """
     rates = rate_of("tp"), rate_of("fp")
-    tilt = np.arccos(np.clip(cells.correlation(*rates), -1, 1))
-    tpr, fpr = (
-        _part_way(cells.interval(rate, level), np.cos(_ANGLES - turn))
-        for rate, turn in zip(rates, (0, tilt), strict=True)
-    )
-    ratios = np.exp(logit(tpr) - logit(fpr))
+    tpr, fpr = (cells.interval(rate, level) for rate in rates)
+    tilt = math.acos(tempered(cells.correlation(*rates), tpr, fpr))
+    moved = _part_way(tpr, np.cos(_ANGLES)), _part_way(fpr, np.cos(_ANGLES - tilt))
+    ratios = np.exp(logit(moved[0]) - logit(moved[1]))
     return float(np.nanmin(ratios)), float(np.nanmax(ratios))
 
 

@@ -14,7 +14,7 @@ from ..curve import (
     OperatingPoint,
     Share,
 )
-from ._interval import Interval, wilson_interval
+from ._interval import Interval, size_of, wilson_interval
 
 # A side with few rows or groups borrows this many of its class's typical ones.
 _PRIOR = 0.5
@@ -82,7 +82,7 @@ class Cells:
         Research 21:347), which stays valid when either rate is zero.
         """
         a, b = self.interval(top, level), self.interval(bottom, level)
-        correlation = self.correlation(top, bottom)
+        correlation = tempered(self.correlation(top, bottom), a, b)
         low, inverse = _least_ratio(a, b, correlation), _least_ratio(b, a, correlation)
         return low, 1 / inverse if inverse else math.inf
 
@@ -157,6 +157,14 @@ class Cells:
         a, b = (self._pull(_marks(rate.part), _marks(rate.whole)) for rate in rates)
         scale = (a @ self.together @ a) * (b @ self.together @ b)
         return float(a @ self.together @ b / math.sqrt(scale)) if scale > 0 else 0.0
+
+
+def tempered(correlation: float, *rates: Interval) -> float:
+    """Shrink a correlation, since few rows on one side can show a close one by luck."""
+    if not correlation:
+        return 0.0
+    evidence = min(size_of(r) * r.estimate * (1 - r.estimate) for r in rates)
+    return min(max(correlation, -1), 1) * evidence / (evidence + 1 / 4)
 
 
 def _marks(cells: tuple[str, ...]) -> Floats:

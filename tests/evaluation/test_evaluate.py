@@ -62,7 +62,14 @@ def test_the_table_has_every_metric_and_intervals_for_the_shares():
         pd.DataFrame(report.table()).set_index("metric"),
         report.operating_point,
     )
-    assert list(table.index) == ["auc", *METRIC_NAMES, "average_precision"]
+    assert list(table.index) == [
+        "auc",
+        *METRIC_NAMES,
+        "average_precision",
+        "lr_positive",
+        "lr_negative",
+        "odds_ratio",
+    ]
     assert (
         table.loc["auc", "low"]
         == auc_interval(report.roc_curve).low
@@ -76,7 +83,8 @@ def test_the_table_has_every_metric_and_intervals_for_the_shares():
         assert table.loc[name].tolist() == pytest.approx(
             [hits / (hits + misses), *wilson]
         )
-    assert f"{report.auc:.4f}  {report.auc_interval.low:.4f} to" in str(report)
+    words = " ".join(str(report).split())
+    assert f"auc {report.auc:.4f} {report.auc_interval.low:.4f} to" in words
 
 
 @pytest.mark.parametrize("weight", [0.3, 20])
@@ -88,6 +96,21 @@ def test_equal_weights_leave_the_intervals_alone(weight):
     )
     np.testing.assert_allclose(weighted["low"], plain["low"])
     np.testing.assert_allclose(weighted["high"], plain["high"])
+
+
+def test_the_level_and_method_reach_every_interval_and_check():
+    clf = ThresholdTunedClassifier(at_least={"recall": 0.7}).fit(*blobs())
+    report = evaluate(clf, *blobs(seed=1), confidence_level=0.8, method="wald")
+    point, (check,) = report.operating_point, report.checks
+    wilson = binomtest(point.tp, point.tp + point.fn).proportion_ci(0.8, "wilson")
+    assert (check.interval.low, check.interval.high) == pytest.approx(wilson)
+    assert report.table()["low"][1] == pytest.approx(wilson.low)
+    wald = auc_interval(report.roc_curve, confidence_level=0.8, method="wald")
+    assert report.auc_interval == wald
+    assert str(report).count("80% interval") == 2
+    assert clf.report().odds_ratio.confidence_level == 0.95
+    with pytest.raises(ValueError, match="method must be"):
+        evaluate(clf, *blobs(), method="delong")
 
 
 def test_several_classes():
@@ -102,6 +125,7 @@ def test_several_classes():
     assert table["macro average", "f1"] == pytest.approx(
         metrics.f1_score(y, clf.predict(X), average="macro")
     )
+    assert table["1", "odds_ratio"] == report.odds_ratio[1].estimate
     assert table["2", "auc"] == report.auc[2]
     assert np.isnan(report.operating_point[0].threshold)
 
@@ -111,7 +135,8 @@ def test_a_report_on_several_classes_prints_each_and_their_average():
     X, y = X[:, :2], np.array(["<a>", "b", "c"])[y]
     clf = ThresholdTunedClassifier().fit(X, y)
     report = evaluate(clf, X, y)
-    lines = [line.split() for line in str(report).splitlines() if line]
+    results = str(report).partition("\nAUC: ")[0]
+    lines = [line.split() for line in results.splitlines() if line]
     first_row = metrics.confusion_matrix(y, clf.predict(X))[0]
     assert ["truly", "<a>", *map(str, first_row)] in lines
     f1 = metrics.f1_score(y, clf.predict(X), average=None)
@@ -164,7 +189,7 @@ def test_a_report_on_hundreds_of_classes_stays_readable():
     rng, y = np.random.default_rng(0), np.arange(200).repeat(5)
     X = rng.normal(y, 0.3)[:, np.newaxis]
     report = evaluate(GaussianNB().fit(X, y), X, y)
-    text, table = str(report), report.table()
+    text, table = str(report).partition("\n\nAUC: ")[0], report.table()
     assert len(text.splitlines()) < 60
     assert len(report._repr_html_()) < 30_000
     f1 = table["value"][table["metric"] == "f1"]

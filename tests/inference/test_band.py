@@ -3,7 +3,9 @@ import pytest
 from scipy.stats import binom, norm
 
 from roc_tuner import RocCurve, roc_band
+from roc_tuner.curve import Sampling, rows_behind
 from roc_tuner.inference._band import tpr_bounds
+from roc_tuner.inference._spreads import cell_spread, mark_cells, spreads_at
 
 curve_of = RocCurve.from_predictions
 GRID = np.arange(101) / 100
@@ -92,3 +94,29 @@ def test_equal_weights_and_lone_groups_change_nothing():
     for told in ({"groups": np.arange(80)}, {"sample_weight": np.where(y, 0.5, 20)}):
         band = roc_band(curve_of(y, scores, **told))
         np.testing.assert_allclose([band.low, band.high], [plain.low, plain.high])
+
+
+def test_any_fprs_give_the_bounds_of_the_grid():
+    y = np.arange(80) < 30
+    curve = curve_of(y, np.random.default_rng(0).normal(y), groups=np.arange(80) % 25)
+    whole, asked = roc_band(curve), np.array([0.7, 1 - 0.9])
+    some = roc_band(curve, fpr=asked)
+    np.testing.assert_allclose(some.low, whole.low[[70, 10]])
+    np.testing.assert_allclose(roc_band(curve, fpr=0.7).high, whole.high[[70]])
+    assert asked.flags.writeable
+    for bad in ([5], [], [[0.1]]):
+        with pytest.raises(ValueError, match="fpr must be"):
+            roc_band(curve, fpr=bad)
+
+
+@pytest.mark.parametrize("told", ["groups", "sample_weight", "groups counts"])
+def test_running_sums_equal_a_pass_over_the_rows_at_each_cut(told):
+    rng, y = np.random.default_rng(0), np.arange(90) % 3 == 0
+    columns = {name: rng.integers(1, 12, 90) for name in told.split()}
+    curve = curve_of(y, rng.normal(y).round(1).astype(np.float32), **columns)
+    rows = rows_behind(curve)
+    each = [
+        cell_spread(mark_cells(rows.positive, rows.scores >= cut), Sampling(*rows[2:]))
+        for cut in curve.cuts
+    ]
+    np.testing.assert_allclose(spreads_at(rows, curve.cuts), each, atol=1e-15)
