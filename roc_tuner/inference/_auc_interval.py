@@ -1,6 +1,7 @@
 """Confidence intervals for one AUC."""
 
 import math
+from dataclasses import replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -70,10 +71,16 @@ def auc_interval(
         areas = bootstrap_areas(curve, region, n_resamples, random_state)
         return percentile_interval(area, areas, level)
     if region is None:
-        return _bound_share(area, auc_variance(curve), curve, method, level)
+        variance = auc_variance(curve)
+        if method == "wald":
+            return _wald_interval(area, variance, level)
+        size = _effective_size(area, variance, _lumpiness(curve))
+        return wilson_interval(area, size, level, variance.freedom)
     filled = min(region.area(curve.fpr, curve.tpr) / region.width, 1.0)
-    variance = _within(region, strip_variance(curve, region))
-    share = _bound_share(filled, variance, curve, method, level)
+    if method == "wald":
+        share = _wald_interval(filled, strip_variance(curve, region), level)
+    else:
+        share = _strip_interval(filled, curve, region, level)
     low, high = (region.standardize(b * region.width) for b in (share.low, share.high))
     return Interval(area, min(low, area), max(high, area), level)
 
@@ -86,24 +93,35 @@ def check_method(method: object) -> None:
         )
 
 
-def _bound_share(
-    share: float, variance: Variance, curve: RocCurve, method: AucMethod, level: float
-) -> Interval:
-    """Bound the share of the square, or of a strip, that lies under the curve."""
-    if method == "adjusted":
-        size = _effective_size(share, variance, _lumpiness(curve))
-        return wilson_interval(share, size, level, variance.freedom)
+def _wald_interval(share: float, variance: Variance, level: float) -> Interval:
     reach = critical_value(level) * math.sqrt(variance.total)
     return Interval(share, max(share - reach, 0.0), min(share + reach, 1.0), level)
 
 
-def _within(region: Region, variance: Variance) -> Variance:
-    """Count only the strip's own rows of the class whose rate sets its edge."""
-    kept = np.array([region.width, 1] if region.along_top else [1, region.width])
-    n_rows = variance.n_rows * kept
-    # A strip takes some rows from many groups before it takes all of any.
-    n_units = variance.n_units * (1 - (1 - kept) ** (variance.n_rows / variance.n_units))
-    return variance._replace(n_units=np.minimum(n_units, n_rows), n_rows=n_rows)
+def _strip_interval(
+    filled: float, curve: RocCurve, region: Region, level: float
+) -> Interval:
+    """Bound the share of a strip that lies under the curve, much as for an AUC.
+
+    Of the class whose rate sets the strip's edge, only the rows inside it count, and
+    they may be few. That costs degrees of freedom, and makes the area too large on
+    average, so the lower bound starts lower. Both allowances vanish as the strip fills
+    the square. They were chosen by simulation; see benchmarks/coverage_designs.py.
+    """
+    whole, edge_class = strip_variance(curve, region), 0 if region.along_top else 1
+    kept = np.where(np.arange(2) == edge_class, region.width, 1)
+    variance = whole._replace(n_units=whole.n_units * kept, n_rows=whole.n_rows * kept)
+    size = _effective_size(filled, variance, _lumpiness(curve))
+    scarcity = (1 - region.width) / float(_class_sizes(variance)[edge_class])
+    doubt = min(1 / variance.freedom + scarcity, 1)
+    freedom = 1 / doubt if doubt else math.inf
+    if region.along_top:
+        at_edge = 1 - curve.fpr_at(1 - region.width)
+    else:
+        at_edge = curve.tpr_at(region.width)
+    lowered = min(max(filled - scarcity * (at_edge - filled), 0.0), filled)
+    low = wilson_interval(lowered, size, level, freedom).low
+    return replace(wilson_interval(filled, size, level, freedom), low=low)
 
 
 def _lumpiness(curve: RocCurve) -> Floats:

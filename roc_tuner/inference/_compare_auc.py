@@ -214,7 +214,11 @@ class _Test(NamedTuple):
         side, error = self.alternative, math.sqrt(variance)
         statistic = float(standardise(difference, error))
         less, greater = stdtr(freedom, [statistic, -statistic]).tolist()
-        pvalues = {"less": less, "greater": greater, "two-sided": 2 * min(less, greater)}
+        pvalues = {
+            "less": less,
+            "greater": greater,
+            "two-sided": 2 * min(less, greater),
+        }
         central = self.level if side == "two-sided" else 2 * self.level - 1
         reach = critical_value(central, freedom) * error
         low = -1.0 if side == "less" else max(difference - reach, -1.0)

@@ -171,7 +171,9 @@ class Report(Tabular, ReadOnlyArrays):
         if len(parts) > 1:
             average = np.full_like(parts[0], np.nan)
             by_metric = np.array(parts)[:, :, 0].T
-            average[: len(_SHOWN), 0] = list(map(Metric.average, _SHOWN.values(), by_metric))
+            average[: len(_SHOWN), 0] = list(
+                map(Metric.average, _SHOWN.values(), by_metric)
+            )
             parts.append(average)
         return parts
 
@@ -211,7 +213,9 @@ class Report(Tabular, ReadOnlyArrays):
         blocks += [*_verdicts(self.checks, bounds), *list(reasons)[:1]]
         if any(task.has_bounds for task in self._tasks()):
             methods = cite_methods(first, self.method, bool(self.checks))
-            blocks.append("\n".join(fill(m, 88, subsequent_indent="  ") for m in methods))
+            blocks.append(
+                "\n".join(fill(m, 88, subsequent_indent="  ") for m in methods)
+            )
         return blocks
 
 
@@ -297,7 +301,9 @@ def _confusions(matrix: NDArray[Any], labels: tuple[Any, ...]) -> list[str | Tab
     ]
 
 
-def _summary(names: list[str], parts: list[NDArray[Any]], bounds: str) -> list[str | Table]:
+def _summary(
+    names: list[str], parts: list[NDArray[Any]], bounds: str
+) -> list[str | Table]:
     """Show a line for each class or label, or of very many only the worst."""
     shown = ["tpr", "fpr", "precision", "f1"]
     values = np.array(parts)[:, [[*_SHOWN].index(name) for name in shown], 0]

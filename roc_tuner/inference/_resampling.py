@@ -157,7 +157,9 @@ def check_resamples(n_resamples: object) -> None:
         )
 
 
-def bootstrap_areas(curve: RocCurve, region: Region | None, n_resamples: int, random_state: Seed) -> Floats:
+def bootstrap_areas(
+    curve: RocCurve, region: Region | None, n_resamples: int, random_state: Seed
+) -> Floats:
     """Return the AUC of each resample, or its standardised area in a region."""
     plain = rows_behind(curve) is None
     sampler = CountSampler(*turning_points(curve)) if plain else sampler_of(curve)

@@ -61,7 +61,9 @@ def auc_sample_size(
     _check_between("auc", auc, (0.5, 1), "for a reversed marker pass 1 - auc")
     _check_between("alpha", alpha, (0, 1), "for 5% pass 0.05")
     _check_between("power", power, (alpha, 1), "for 90% pass 0.9")
-    _check_between("negatives_per_positive", ratio, (0, math.inf), "for equal sizes pass 1")
+    _check_between(
+        "negatives_per_positive", ratio, (0, math.inf), "for equal sizes pass 1"
+    )
     n_positive = unrounded_positives(*map(float, (auc, power, ratio, alpha)))
     return SampleSize(math.ceil(n_positive), math.ceil(n_positive * ratio))
 
