@@ -1,6 +1,8 @@
-"""Coverage of a report's intervals with groups, weights and grades.
+"""Coverage of a study's intervals, with and without groups, weights and grades.
 
-Run: python -m benchmarks.coverage_designs [SAMPLES]
+Run: python -m benchmarks.coverage_designs [SAMPLES] [PART ...]
+
+The parts are "shares" (through evaluate) and "study"; by default both run.
 """
 
 import sys
@@ -13,9 +15,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 import roc_tuner as rt
 
+from .coverage_resampling import INDEPENDENT
 from .populations import FAMILIES
 
 IN_USE = 0.02
+STRIPS = {"max_fpr": 0.2, "min_tpr": 0.8}
+FPR = 0.13
 
 
 class Cut(ClassifierMixin, BaseEstimator):
@@ -72,16 +77,64 @@ def coverage(population, n_samples, seed=2027):
     return 100 * pd.DataFrame(found).mean()
 
 
-def main(n_samples):
-    columns = {}
-    for family, populations in FAMILIES.items():
-        jobs = (delayed(coverage)(each, n_samples) for each in populations)
-        table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
-        columns[family] = table.apply(lambda c: f"{c.min():.1f} to {c.max():.1f}")
+def true_areas(population):
+    """Integrate the true curve over each strip, and standardise as McClish does."""
+    fpr = (np.arange(200_000) + 0.5) / 200_000
+    tpr = population.tpr_at(fpr)
+    left, top = STRIPS["max_fpr"], 1 - STRIPS["min_tpr"]
+    areas = np.mean(tpr * (fpr < left)), np.mean((tpr - (1 - top)).clip(0))
+    return {
+        name: (1 + (area - width**2 / 2) / (width - width**2 / 2)) / 2
+        for name, area, width in zip(STRIPS, areas, (left, top), strict=True)
+    }
+
+
+def study_coverage(population, n_samples, seed=2029):
+    """Do the same for the ratios, partial areas, band and unpaired test."""
+    rng, found = np.random.default_rng(seed), []
+    threshold = len(population.grades) * 0.6 or population.gap / 2
+    fpr, tpr = population.rates(threshold)
+    ratios = {"lr_positive": tpr / fpr, "lr_negative": (1 - tpr) / (1 - fpr)}
+    ratios["odds_ratio"] = ratios["lr_positive"] / ratios["lr_negative"]
+    areas, height, previous = true_areas(population), population.tpr_at(FPR), None
+
+    def covers(interval, truth):
+        return float(np.all(interval.low <= truth <= interval.high))
+
+    for _ in range(n_samples):
+        y, scores, _, told = population.sample(rng)
+        curve = rt.RocCurve.from_predictions(y, scores, **told)
+        report = rt.report(curve, threshold)
+        hits = {name: covers(getattr(report, name), ratios[name]) for name in ratios}
+        for name, limit in STRIPS.items():
+            interval = rt.auc_interval(curve, **{name: limit})
+            hits[f"auc, {name}={limit}"] = covers(interval, areas[name])
+        hits[f"tpr at fpr={FPR}"] = covers(rt.roc_band(curve, fpr=FPR), height)
+        if previous:
+            difference = rt.compare_curves(curve, previous).interval
+            hits["compare_curves"] = covers(difference, 0)
+        previous = curve
+        found.append(hits)
+    return 100 * pd.DataFrame(found).mean()
+
+
+PARTS = {"shares": coverage, "study": study_coverage}
+
+
+def main(n_samples, parts):
     error = 100 * (0.95 * 0.05 / n_samples) ** 0.5
     print(f"Percent, lowest to highest over the populations; each is ± {error:.1f}")
-    print(pd.DataFrame(columns).to_string())
+    for part in parts:
+        columns = {}
+        for family, populations in {
+            "independent rows": INDEPENDENT,
+            **FAMILIES,
+        }.items():
+            jobs = (delayed(PARTS[part])(each, n_samples) for each in populations)
+            table = pd.DataFrame(Parallel(n_jobs=-1)(jobs))
+            columns[family] = table.apply(lambda c: f"{c.min():.1f} to {c.max():.1f}")
+        print(pd.DataFrame(columns).to_string())
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 2000, sys.argv[2:] or PARTS)
