@@ -57,6 +57,7 @@ def examples():
         *rt.evaluate(clf.retune(at_least={"recall": 0.5}), X, words).checks,
         rt.compare_models({"a": GaussianNB(), "b": GaussianNB(var_smoothing=1)}, X, y),
         rt.select_zones(curve, {"recall": 0.9}, {"specificity": 0.9}),
+        rt.auc_sample_size(0.7),
         rt.InfeasibleConstraintError("message"),
         rt.ThresholdWarning("message"),
     ]
@@ -118,6 +119,7 @@ def test_stored_objects_answer_as_they_did():
         "DecisionRule",
         "Check",
         "ThresholdSearchCV",
+        "SampleSize",
         "Zones",
     }  # No release has stored one yet.
 
