@@ -90,7 +90,9 @@ def evaluate(
     for task, curve in enumerate(() if target.classes_compete else curves):
         likely = _likely_points(curve, tuned[task] if tuned else None, layers.threshold)
         points[task] = _with_threshold(curve, points[task], likely)
-    report = replace(held_out.report(curves, points), confidence_level=level, method=method)
+    report = replace(
+        held_out.report(curves, points), confidence_level=level, method=method
+    )
     return with_verdicts_of(estimator, report, held_out, X)
 
 
