@@ -74,7 +74,7 @@ def _strip_pulls(across: Floats, up: Floats, width: float) -> tuple[Floats, Floa
     return taller, -wider
 
 
-def _of_plain_sample(curve: RocCurve, squares: list[float]) -> Variance:
+def _of_plain_sample(curve: RocCurve, squares: list[Floats]) -> Variance:
     sizes = np.array([curve.n_positive, curve.n_negative], dtype=np.float64)
     parts = squares / (sizes - 1) / sizes
     return Variance(parts, 0.0, parts, sizes, sizes, math.inf)

@@ -142,9 +142,10 @@ def compare_auc(
     # A negative row lowers the AUC by the positives that it beats.
     gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
     variance = Variance.of(rows, gaps, (0.5 / n_negative, -0.5 / n_positive))
-    aucs, difference = (wins_a / n_pairs, wins_b / n_pairs), (wins_a - wins_b) / n_pairs
+    auc_a, auc_b = wins_a / n_pairs, wins_b / n_pairs
+    difference, n_omitted = (wins_a - wins_b) / n_pairs, study.n_omitted
     outcome = test.run(difference, variance.total, variance.freedom)
-    return AucComparison(*aucs, difference, *outcome, study.n_omitted, alternative)
+    return AucComparison(auc_a, auc_b, difference, *outcome, n_omitted, alternative)
 
 
 def compare_curves(
