@@ -64,7 +64,7 @@ def test_a_tuners_scorer_and_report_follow_its_prevalence():
     clf = ThresholdTunedClassifier(LogisticRegression(), prevalence=0.01).fit(X, y)
     found = clf.scorer(*BOTH, max_fpr=0.2)(clf, X, y)
     assert found == expected(y, clf.predict_proba(X)[:, 1], weights_at(0.01, y))
-    last = evaluate(clf, X, y).table()["value"][-1]
+    last = evaluate(clf, X, y).table()["value"][-4]
     assert last == pytest.approx(found["average_precision"])
 
 
