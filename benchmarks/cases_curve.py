@@ -139,12 +139,16 @@ def bootstrap(n):
         return lambda: function(curve_of(y, p), **options, **more)
 
     yield Case(
-        "1,000 bootstrap AUCs", n, ours(rt.auc_interval, method="bootstrap"), peers, 10
+        "1,000 bootstrap AUCs",
+        n,
+        ours(rt.auc_interval, method="bootstrap", n_jobs=2),
+        peers,
+        12,
     )
     # No peer does these two, so the bar is its bootstrap of the AUC alone.
     peers = {"rapidstats' AUCs": peers["rapidstats"]}
     yield Case("roc_band", n, ours(rt.roc_band), peers)
-    yield Case("bootstrap_threshold", n, ours(rt.bootstrap_threshold), peers)
+    yield Case("bootstrap_threshold", n, ours(rt.bootstrap_threshold, n_jobs=2), peers)
 
 
 def delong(n):

@@ -16,7 +16,7 @@ from ._interval import (
     percentile_interval,
     wilson_interval,
 )
-from ._resampling import bootstrap_areas
+from ._resampling import Draws, bootstrap_areas
 from ._units import Variance
 
 AucMethod = Literal["adjusted", "wald", "bootstrap"]
@@ -31,6 +31,7 @@ def auc_interval(
     method: AucMethod = "adjusted",
     n_resamples: int = 2000,
     random_state: Seed = None,
+    n_jobs: int | None = None,
 ) -> Interval:
     """Bound the AUC that a curve's scores have in the population.
 
@@ -49,7 +50,8 @@ def auc_interval(
         and a high AUC.
     n_resamples : int, default=2000
     random_state : int or numpy.random.Generator, optional
-        Both for "bootstrap" only.
+    n_jobs : int, optional
+        Threads, which do not change the result. These three are for "bootstrap" only.
 
     Returns
     -------
@@ -68,7 +70,7 @@ def auc_interval(
     region = None if whole else Region.check(max_fpr, min_tpr)
     area = curve.partial_auc(max_fpr, min_tpr=min_tpr) if region else curve.auc
     if method == "bootstrap":
-        areas = bootstrap_areas(curve, region, n_resamples, random_state)
+        areas = bootstrap_areas(curve, region, Draws(n_resamples, random_state, n_jobs))
         return percentile_interval(area, areas, level)
     if region is None:
         variance = auc_variance(curve)

@@ -3,13 +3,15 @@
 Nothing is sorted again. Every resample has the real curve's class totals.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._threads import in_threads
 from .._types import Seed
 from ..curve import (
     Column,
@@ -29,6 +31,16 @@ WholeCounts = NDArray[np.int64]
 # Drawing a step's count at once costs as much as drawing this many rows one by one.
 _ROWS_PER_STEP = 16
 _BLOCK = 2**15
+_MOST_STREAMS = 16
+_Result = TypeVar("_Result")
+
+
+class Draws(NamedTuple):
+    """A bootstrap's arguments."""
+
+    n_resamples: int
+    random_state: Seed
+    n_jobs: int | None
 
 
 class Resamples(NamedTuple):
@@ -137,16 +149,24 @@ def sampler_of(curve: RocCurve) -> Sampler:
     return UnitSampler(curve, rows) if rows else CountSampler(curve.tp, curve.fp)
 
 
-def resample(
-    sampler: Sampler, n_resamples: int, random_state: Seed
-) -> Iterator[Resamples]:
-    """Yield the resamples in cache-sized blocks."""
-    check_resamples(n_resamples)
-    # Drawing takes most of the time, and SFC64 is numpy's fastest generator.
-    seed = np.random.default_rng(random_state).integers(2**63)
-    rng = np.random.Generator(np.random.SFC64(seed))
-    for block in blocks(n_resamples, _BLOCK // sampler.width + 1):
-        yield sampler.draw(block.stop - block.start, rng)
+def map_resamples(
+    measure: Callable[[Resamples], Iterable[_Result]], sampler: Sampler, draws: Draws
+) -> list[_Result]:
+    """Measure all the resamples, which are drawn in cache-sized blocks."""
+    check_resamples(draws.n_resamples)
+    height = _BLOCK // sampler.width + 1
+    sizes = [block.stop - block.start for block in blocks(draws.n_resamples, height)]
+    # The streams do not depend on the threads, and so neither does the result.
+    n_streams = min(len(sizes), _MOST_STREAMS)
+    seeds = np.random.default_rng(draws.random_state).integers(2**63, size=n_streams)
+
+    def run(stream: int) -> list[_Result]:
+        # Drawing takes most of the time, and SFC64 is numpy's fastest generator.
+        rng = np.random.Generator(np.random.SFC64(seeds[stream]))
+        own = sizes[stream::n_streams]
+        return [result for size in own for result in measure(sampler.draw(size, rng))]
+
+    return list(chain.from_iterable(in_threads(run, range(n_streams), draws.n_jobs)))
 
 
 def check_resamples(n_resamples: object) -> None:
@@ -157,18 +177,18 @@ def check_resamples(n_resamples: object) -> None:
         )
 
 
-def bootstrap_areas(
-    curve: RocCurve, region: Region | None, n_resamples: int, random_state: Seed
-) -> Floats:
+def bootstrap_areas(curve: RocCurve, region: Region | None, draws: Draws) -> Floats:
     """Return the AUC of each resample, or its standardised area in a region."""
     plain = rows_behind(curve) is None
     sampler = CountSampler(*turning_points(curve)) if plain else sampler_of(curve)
-    drawn = resample(sampler, n_resamples, random_state)
-    if region is None:
-        return np.concatenate([area_under(block.tp, block.fp) for block in drawn])
-    each = (one for block in drawn for one in block.each())
-    areas = (region.area(fp / fp[-1], tp / tp[-1]) for tp, fp, _ in each)
-    return np.array(list(map(region.standardize, areas)))
+
+    def measure(block: Resamples) -> list[float]:
+        if region is None:
+            return area_under(block.tp, block.fp).tolist()
+        areas = (region.area(fp / fp[-1], tp / tp[-1]) for tp, fp, _ in block.each())
+        return list(map(region.standardize, areas))
+
+    return np.array(map_resamples(measure, sampler, draws))
 
 
 def turning_points(curve: RocCurve) -> tuple[WholeCounts, WholeCounts]:

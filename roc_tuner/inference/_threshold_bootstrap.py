@@ -1,7 +1,7 @@
 """How much a chosen threshold would move, and how much its own rows flatter it."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +22,7 @@ from ..curve import (
 from ..selection import Criterion, InfeasibleConstraintError, Rule, ThresholdWarning
 from ._interval import Interval, check_countable, critical_value, percentile_interval
 from ._rates import Worth, bound_of
-from ._resampling import resample, sampler_of
+from ._resampling import Draws, Resamples, map_resamples, sampler_of
 
 
 @public
@@ -73,6 +73,7 @@ def bootstrap_threshold(
     confidence_level: float = 0.95,
     n_resamples: int = 2000,
     random_state: Seed = None,
+    n_jobs: int | None = None,
 ) -> ThresholdBootstrap:
     """Repeat the choice of threshold on resamples of the curve's rows or groups.
 
@@ -86,6 +87,8 @@ def bootstrap_threshold(
         The level of the intervals; it puts no guarantee on the constraints.
     n_resamples : int, default=2000
     random_state : int or numpy.random.Generator, optional
+    n_jobs : int, optional
+        Threads, which do not change the result. They pay on long curves.
 
     Returns
     -------
@@ -109,25 +112,27 @@ def bootstrap_threshold(
         smooth=smooth,
         prevalence=prevalence,
         default_prevalence=curve.prevalence,
-    )
+    ).for_curve(curve)
     index = rule.choose(curve)
     for doubt in rule.doubts(curve, index):
         warnings.warn(doubt, ThresholdWarning, stacklevel=2)
     chosen = point_at(curve, index)
     sampler = sampler_of(curve)
 
-    points, places, unseen = [], [], []
-    for block in resample(sampler, n_resamples, random_state):
+    def choose_in(block: Resamples) -> Iterator[tuple[OperatingPoint, int, Any]]:
+        """Yield each choice, its place on the real curve, and the rows left out."""
         for drawn in block.each():
             sample = _curve_of(curve, drawn.tp, drawn.fp)
             try:
                 point = point_at(sample, rule.choose(sample))
             except InfeasibleConstraintError:
                 continue
-            points.append(point)
-            places.append(positions_at(curve.cuts, cut_of(point)))
-            unseen.append(sampler.left_out(drawn, places[-1]))
-    n_infeasible = _report_infeasible(len(points), n_resamples)
+            place = positions_at(curve.cuts, cut_of(point))
+            yield point, place, sampler.left_out(drawn, place)
+
+    found = map_resamples(choose_in, sampler, Draws(n_resamples, random_state, n_jobs))
+    n_infeasible = _report_infeasible(len(found), n_resamples)
+    points, places, unseen = map(list, zip(*found, strict=True))
 
     def interval(name: str) -> Interval:
         values = [getattr(point, name) for point in points]
