@@ -11,44 +11,59 @@ from sklearn.utils.validation import validate_data
 
 from .._types import Features
 from ..curve import Floats, Positions, blocks, looks_finite
+from ._frames import Columns, read_frame
 
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
 _ROW_MULTIPLE = 16
 
 
-def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> NDArray[Any]:
-    """Validate ``X`` as ``model`` would, except for the pass that looks for NaN."""
+def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> Features:
+    """Validate ``X`` as ``model`` would, except for the pass that looks for NaN.
+
+    The result is an array, or `Columns`, which the kernel reads like one.
+    """
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "biuf"
+    array = X if plain else read_frame(X)
+    if array is None or not array.size:
+        return validate_data(model, X, reset=reset, ensure_all_finite=False)
+    if reset and isinstance(array, Columns) and not array.is_copy:
+        # A fit picks out every row twice, which repays a copy.
+        array = array.by_row()
     # validate_data costs more than a small fit, so the plainest inputs go around it.
     names = list(getattr(X, "columns", ()))
     named = set(map(type, names)) == {str} and len(set(names)) == len(names)
-    array = np.asarray(X) if named else X
-    if type(array) is np.ndarray and array.ndim == 2 and array.dtype.kind in "biuf":
+    if named or plain:
         if reset:
             model.n_features_in_ = array.shape[1]
         if reset and named:
             model.feature_names_in_ = np.array(names, dtype=object)
         expected = model.n_features_in_, list(getattr(model, "feature_names_in_", ()))
-        if array.size and (array.shape[1], names) == expected:
+        if (array.shape[1], names) == expected:
             return array
-    return validate_data(model, X, reset=reset, ensure_all_finite=False)
+    validate_data(model, X, reset=reset, skip_check_array=True)
+    return array
 
 
-def check_finite_input(result: NDArray[Any], X: NDArray[Any]) -> None:
+def check_finite_input(result: NDArray[Any], X: NDArray[Any] | Columns) -> None:
     """Look for NaN or infinity in ``X``, but only if a result shows their trace."""
     if not looks_finite(result):
-        assert_all_finite(X, input_name="X", estimator_name="GaussianNB")
+        whole = X[:] if isinstance(X, Columns) else X
+        assert_all_finite(whole, input_name="X", estimator_name="GaussianNB")
 
 
 def centred_blocks(
-    X: NDArray[Any], positions: Positions | None, centre: Floats, padded: bool = False
+    X: NDArray[Any] | Columns,
+    positions: Positions | None,
+    centre: Floats,
+    padded: bool = False,
 ) -> Iterator[tuple[slice, Floats]]:
     """Yield a stretch of ``positions``, and those rows less ``centre``.
 
     One float64 buffer is reused, and the caller may overwrite it.
     """
     n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
-    by_column = abs(X.strides[0]) < abs(X.strides[1])
+    by_column = isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
     height = _padded(min(n_rows, max(40_000 // n_columns, 256 if by_column else 1)))
     buffer = np.empty((height, n_columns))
     # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
@@ -57,7 +72,8 @@ def centred_blocks(
     for where in blocks(n_rows, height):
         size = where.stop - where.start
         part = buffer[:size]
-        source = X[where] if positions is None else _gather(X, positions[where], part)
+        rows = where if positions is None else _as_slice(positions[where])
+        source = _gather(X, rows, part)
         if source is not part and (by_column or source.dtype != part.dtype):
             part[:] = source
             source = part
@@ -72,10 +88,21 @@ def _padded(n_rows: int) -> int:
     return -(-n_rows // _ROW_MULTIPLE) * _ROW_MULTIPLE
 
 
-def _gather(X: NDArray[Any], positions: Positions, spare: Floats) -> NDArray[Any]:
+def _as_slice(positions: Positions) -> slice | Positions:
     first, last = int(positions[0]), int(positions[-1])
     if last - first == len(positions) - 1 and (positions[1:] > positions[:-1]).all():
-        return X[first : last + 1]
+        return slice(first, last + 1)
+    return positions
+
+
+def _gather(
+    X: NDArray[Any] | Columns, positions: slice | Positions, spare: Floats
+) -> NDArray[Any]:
+    if isinstance(X, Columns):
+        X.copy_rows(positions, out=spare)
+        return spare
+    if isinstance(positions, slice):
+        return X[positions]
     # ``take`` is the fastest, but would first copy all of an array that has gaps.
     if X.flags.c_contiguous and X.flags.aligned:
         out = spare if X.dtype == np.float64 else None
