@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from sklearn import model_selection as ms
 
 from .._types import CV, Params
-from ..curve import Mask, Positions, encode_labels
+from ..curve import Mask, Positions
 from ..models import STOCK_SPLITTERS, splits_by_groups
+from ._grouped import group_parts
 from ._rows import TrainingRows
 from ._stratified import Deal, Draw, target_parts
 
@@ -90,15 +91,15 @@ def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
     target, used, params = rows.target.take(rows.used), rows.used, rows.split_params
     if isinstance(cv, Integral):
         n_folds = target.fold_count(int(cv))
-        if rows.groups is None:
+        if rows.groups is None or (codes := rows.group_codes) is None:
             parts = target_parts(target, n_folds, Draw if hold_out else Deal)
-            tests = parts[:1] if hold_out else parts
-            splits = [Split(test if used is None else used[test]) for test in tests]
-            if target.several_labels:
-                _check_training_rows(splits, rows)
-            return Folds([splits], hold_out)
-        n_groups = _count_groups(rows.groups if used is None else rows.groups[used])
-        cv, params = target.group_splitter(min(n_folds, n_groups)), None
+        else:
+            parts = group_parts(target, codes if used is None else codes[used], n_folds)
+        tests = parts[:1] if hold_out else parts
+        splits = [Split(test if used is None else used[test]) for test in tests]
+        if target.several_labels or rows.groups is not None:
+            _check_training_rows(splits, rows)
+        return Folds([splits], hold_out)
     if params is None:
         params = {} if rows.groups is None else {"groups": rows.groups}
 
@@ -108,7 +109,7 @@ def make_folds(cv: CV, rows: TrainingRows, *, hold_out: bool = False) -> Folds:
         else _given_pairs(cv, rows, params)
     )
     if rows.groups is not None and not (type(cv) in _STOCK and splits_by_groups(cv)):
-        pairs = _keeping_groups_apart(pairs, rows.groups)
+        pairs = _keeping_groups_apart(pairs, rows.groups, rows.group_codes)
     pairs = ((train, test) for train, test in pairs if len(test))
     head, forward = _forward_splits(pairs, len(rows))
     # A guarantee keeps one model, and of forward splits the last has learnt the most.
@@ -140,18 +141,14 @@ def _forward_splits(
     return head, len(head) > 1
 
 
-def _count_groups(groups: NDArray[Any]) -> int:
-    n_groups = len(encode_labels(groups, "groups")[0])
-    if n_groups < 2:
-        raise ValueError("groups holds only one group; splitting needs at least 2.")
-    return n_groups
-
-
 def _stock_pairs(cv: CV, rows: TrainingRows, params: Params) -> Pairs:
     """Split the used rows as if the others had never been there."""
     used = rows.used
     among = slice(None) if used is None else used
     y = rows.target.codes[among]
+    if params.get("groups") is not None:
+        # Codes are in the order of the names, and so give the same folds sooner.
+        params = {**params, "groups": rows.group_codes}
     params = {name: np.asarray(value)[among] for name, value in params.items()}
     for train, test in cv.split(np.empty((y.shape[0], 0)), y, **params):
         yield (train, test) if used is None else (used[train], used[test])
@@ -176,13 +173,14 @@ def _given_pairs(cv: CV, rows: TrainingRows, params: Params) -> Pairs:
         yield train[is_used[train]], test[is_used[test]]
 
 
-def _keeping_groups_apart(pairs: Pairs, groups: NDArray[Any]) -> Pairs:
-    names, codes = encode_labels(groups, "groups")
+def _keeping_groups_apart(pairs: Pairs, groups: NDArray[Any], codes: Any) -> Pairs:
+    n_groups = int(codes.max()) + 1
     for train, test in pairs:
-        shared = _mask(codes[train], len(names)) & _mask(codes[test], len(names))
+        shared = _mask(codes[train], n_groups) & _mask(codes[test], n_groups)
         if shared.any():
+            name = groups[codes == shared.argmax()].tolist()[0]
             raise ValueError(
-                f"cv puts group {names[shared].tolist()[0]!r} on both sides of a "
+                f"cv puts group {name!r} on both sides of a "
                 "split. Use an integer cv or a group splitter, or leave groups out."
             )
         yield train, test

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
-from sklearn.model_selection import GroupKFold
 
 from .._types import Labels
 from ..curve import Floats, Mask
@@ -20,7 +19,6 @@ class Multilabel(Target):
 
     several_labels = True
     task_noun = "label"
-    group_splitter = GroupKFold
 
     @property
     def strata(self) -> Codes:

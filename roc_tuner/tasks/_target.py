@@ -6,9 +6,8 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.model_selection import StratifiedGroupKFold
 
-from .._types import CV, Label, Labels
+from .._types import Label, Labels
 from ..curve import Floats, Mask, Metric, Positions, Scale
 from ..selection import Rule
 
@@ -43,7 +42,6 @@ class Target:
     several_labels: ClassVar = False
     classes_compete: ClassVar = False
     task_noun: ClassVar = "class"
-    group_splitter: ClassVar[CV] = StratifiedGroupKFold
 
     def __len__(self) -> int:
         return self.codes.shape[0]

@@ -11,7 +11,6 @@ from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.model_selection import (
-    GroupKFold,
     KFold,
     StratifiedKFold,
     cross_val_predict,
@@ -24,7 +23,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier, scorer
-from roc_tuner.tasks import against_the_rest
+from roc_tuner.crossval._grouped import group_parts
+from roc_tuner.tasks import against_the_rest, check_target
 
 from ..oracles import assert_each_fold_keeps_its_order, assert_same_curve
 
@@ -130,8 +130,11 @@ def test_several_labels_keep_groups_apart(labels, model):
     X, Y = labels
     groups = np.arange(300) % 13
     clf = ThresholdTunedClassifier(model).fit(X, Y, groups=groups)
+    tests = group_parts(check_target(Y, None), groups, 5)
+    assert sum(len(set(groups[test])) for test in tests) == 13
+    cv = [(np.setdiff1d(np.arange(300), test), test) for test in tests]
     for curve, y in zip(clf.roc_curve_, Y.T, strict=True):
-        alone = ThresholdTunedClassifier(model, cv=GroupKFold())
+        alone = ThresholdTunedClassifier(model, cv=cv)
         assert_same_curve(curve, alone.fit(X, y, groups=groups).roc_curve_)
 
 
