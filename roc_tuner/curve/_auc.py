@@ -11,7 +11,7 @@ from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
-from ._sorting import blocks, in_runs, sort_order, sort_rows
+from ._sorting import Packed, blocks, in_runs, sort_order
 
 
 def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
@@ -39,25 +39,28 @@ def auc_of_rows(rows: ScoredRows) -> float:
     """Return the AUC of rows that hold both classes."""
     if rows.weights is not None:
         return _weighted_auc(rows, rows.weights)
+    if (packed := Packed.of(rows)) is None:
+        places = np.unique(rows.scores, return_inverse=True)[1]
+        packed = Packed(np.sort(2 * places + rows.positive))
     # Mann and Whitney's rank sum, in integers. No curve is needed for it.
-    positive, scores, *_ = sort_rows(ScoredRows(rows.positive, rows.scores))
-    ranks = positive.nonzero()[0].astype(np.int64, copy=False)
-    n_positive, n_negative = len(ranks), len(scores) - len(ranks)
-    twice_rank_sum = 2 * int(ranks.sum())
-
-    tied = np.zeros(len(scores) + 1, dtype=np.bool_)
-    np.equal(scores[1:], scores[:-1], out=tied[1:-1])
-    if np.count_nonzero(tied):
-        # Within each run of equal scores, replace the ranks by the run's mean rank.
-        edges = (tied[1:] != tied[:-1]).nonzero()[0].astype(np.int64, copy=False)
-        edges[1::2] += 1
-        bounds = ranks.searchsorted(edges)
-        in_run = bounds[1::2] - bounds[::2]
-        sums = np.add.reduceat(np.append(ranks, 0), bounds)[::2]
-        twice_rank_sum += int(in_run @ (edges[::2] + edges[1::2] - 1))
-        twice_rank_sum -= 2 * int(sums @ (in_run > 0))
-    twice_wins = twice_rank_sum - n_positive * (n_positive - 1)
+    keys, ranks = packed.keys, packed.positive().nonzero()[0]
+    n_positive, n_negative = len(ranks), len(keys) - len(ranks)
+    twice_wins = 2 * int(ranks.sum(dtype=np.int64)) - n_positive * (n_positive - 1)
+    # That took ties for wins. They lie where a key follows its negative twin.
+    twice_wins -= sum(_tied_pairs(keys, ranks[part]) for part in blocks(n_positive))
     return twice_wins / (2 * n_positive * n_negative)
+
+
+def _tied_pairs(keys: NDArray[Any], ranks: NDArray[np.intp]) -> int:
+    """Count the pairs in the ties whose first positive row is among ``ranks``."""
+    own = keys[ranks]
+    follows_twin = keys[ranks - 1] == own - 1
+    if not np.count_nonzero(follows_twin):
+        return 0
+    first, own = ranks.compress(follows_twin), own.compress(follows_twin)
+    negatives = first - keys.searchsorted(own - 1)
+    positives = keys.searchsorted(own, side="right") - first
+    return int(negatives.astype(np.int64, copy=False).dot(positives))
 
 
 def _weighted_auc(rows: ScoredRows, weights: Floats) -> float:
@@ -78,7 +81,7 @@ def _weighted_auc(rows: ScoredRows, weights: Floats) -> float:
         return losses, positives_before * n_negative
 
     losses, pairs = in_order(order)
-    if tied.any():
+    if np.count_nonzero(tied):
         # Tied rows came in any order, so their pairs are counted again, from a curve.
         among = order.take(in_runs(tied))
         miscounted, tied_pairs = in_order(among)

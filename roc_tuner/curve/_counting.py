@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._inputs import Floats
+from ._inputs import Floats, Positions
 from ._rows import ScoredRows
-from ._sorting import sort_rows
+from ._sorting import blocks, sort_rows
 
 # Cuts, TP and FP. Unlike a RocCurve it may hold one class only.
 CountTable = tuple[Floats, NDArray[Any], NDArray[Any]]
@@ -24,23 +24,39 @@ def count_sorted(ascending: ScoredRows) -> CountTable:
     positive, scores, weights, *_ = ascending.take(slice(None, None, -1))
     del ascending
     n_rows = len(scores)
-    cuts = np.empty(n_rows + 1)
-    cuts[0] = np.inf
-    np.add(scores, 0.0, out=cuts[1:])  # Adding zero turns -0.0 into 0.0.
-    del scores
     is_last = np.ones(n_rows + 1, dtype=np.bool_)
-    np.not_equal(cuts[:-1], cuts[1:], out=is_last[:-1])
-    ends = slice(None) if is_last.all() else is_last.nonzero()[0]
+    rising = scores[::-1]  # Comparing is several times faster in the order of memory.
+    is_last[1:-1] = (rising[1:] != rising[:-1])[::-1]
+    n_cuts = int(np.count_nonzero(is_last))
+    ends = None if n_cuts > n_rows else is_last.nonzero()[0]
 
+    # The allocator keeps one large block for the next call, where it would hand three
+    # small ones back to the system, and pay for every page again.
+    cuts, tp, fp = np.empty((3, n_cuts))
+    cuts[0] = np.inf
+    # Adding zero turns -0.0 into 0.0.
+    np.add(scores if ends is None else scores[ends[1:] - 1], 0.0, out=cuts[1:])
+    del scores, rising
     if weights is None:
-        tp = running_total(positive, np.int64)[ends]
-        fp = np.arange(n_rows + 1) if isinstance(ends, slice) else ends.copy()
-        fp -= tp
+        tp, fp = tp.view(np.int64), fp.view(np.int64)
+        _total_at(ends, positive, out=tp)
+        for block in blocks(n_cuts):
+            seen = np.arange(block.start, block.stop) if ends is None else ends[block]
+            np.subtract(seen, tp[block], out=fp[block])
     else:
-        positive_weights = weights * positive
-        tp = running_total(positive_weights, np.float64)[ends]
-        fp = running_total(weights - positive_weights, np.float64)[ends]
-    return cuts[ends], tp, fp
+        amounts = weights * positive
+        _total_at(ends, amounts, out=tp)
+        _total_at(ends, np.subtract(weights, amounts, out=amounts), out=fp)
+    return cuts, tp, fp
+
+
+def _total_at(ends: Positions | None, amounts: NDArray[Any], out: NDArray[Any]) -> None:
+    """Sum the amounts before each of ``ends``; None stands for every place."""
+    if ends is None:
+        out[0], out[1:] = 0, amounts
+        out.cumsum(out=out)
+    else:
+        running_total(amounts, out.dtype.type).take(ends, out=out, mode="clip")
 
 
 def merge_counts(tables: Sequence[CountTable]) -> CountTable:

@@ -60,7 +60,7 @@ def check_numbers(values: ArrayLike, name: str, n_rows: int | None) -> NDArray[A
         raise ValueError(
             f"{name} must hold real numbers, got {vector[0]!r} (dtype {vector.dtype})."
         )
-    if vector.dtype.kind == "f" and not np.isfinite(vector).all():
+    if vector.dtype.kind == "f" and np.count_nonzero(np.isfinite(vector)) < len(vector):
         row = int(np.isfinite(vector).argmin())
         kind = "NaN" if np.isnan(vector[row]) else "infinite"
         raise ValueError(f"{name} contains {kind} values, first in row {row}.")
@@ -87,10 +87,13 @@ def check_amounts(
         raise ValueError(
             f"{name} must not be negative, got {amounts[row]} in row {row}."
         )
-    with np.errstate(over="ignore"):
-        # Metrics add a count to itself, so they need some room above the sum.
-        if not np.isfinite(4 * amounts.sum()):
-            raise ValueError(f"The sum of {name} overflows; divide it by a constant.")
+    # Metrics add a count to itself, so they need some room above the sum.
+    if not looks_finite(amounts):
+        with np.errstate(over="ignore"):
+            if not np.isfinite(4 * amounts.sum()):
+                raise ValueError(
+                    f"The sum of {name} overflows; divide it by a constant."
+                )
     return amounts
 
 

@@ -8,6 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._inputs import Positions, as_vector
 
+# Strings of up to this many bytes are encoded as integers.
+_LONGEST_SPELLED = 64
+
 
 def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return the sorted classes and each row's index in them, as ``np.unique`` would.
@@ -20,6 +23,9 @@ def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         _encode_objects(np.array(y, dtype=object).ravel(), name)
     if labels.dtype.kind in "OT":
         return _encode_objects(labels, name)
+
+    if labels.dtype.kind == "b" and 0 < np.count_nonzero(labels) < len(labels):
+        return np.array([False, True]), np.not_equal(labels, False).view(np.uint8)
 
     is_first = labels == labels[0]
     other = int(is_first.argmin())
@@ -40,18 +46,24 @@ def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    if labels.dtype.kind == "i" and labels.min() >= 0 and labels.max() < len(labels):
-        present = np.bincount(labels) > 0
-        classes = present.nonzero()[0].astype(labels.dtype)
-        code_of = (present.cumsum() - 1).astype(np.min_scalar_type(len(classes)))
-        return classes, code_of.take(labels)
-    classes = np.unique(labels)
+    if labels.dtype.kind in "iu":
+        lowest = labels.min()
+        if int(labels.max()) - int(lowest) < 2 * len(labels):
+            # Wrapping around, if it happens, is undone on the way back.
+            offsets = np.subtract(labels, lowest, dtype=np.intp, casting="unsafe")
+            present = np.bincount(offsets) > 0
+            classes = present.nonzero()[0].astype(labels.dtype) + lowest
+            code_of = (present.cumsum() - 1).astype(np.min_scalar_type(len(classes)))
+            return classes, code_of.take(offsets)
     # Searching a long list, such as that of groups, misses the cache at every step.
-    codes = (
-        classes.searchsorted(labels)
-        if len(classes) < 1000
-        else np.unique(labels, return_inverse=True)[1]
-    )
+    many = _looks_many(labels)
+    if many and labels.dtype.kind == "U" and (words := _words_of_array(labels)):
+        return _encode_words(labels, words)
+    if not many:
+        classes = np.unique(labels)
+        codes = classes.searchsorted(labels)
+    else:
+        classes, codes = np.unique(labels, return_inverse=True)
     return classes, codes.astype(np.min_scalar_type(len(classes)))
 
 
@@ -59,6 +71,8 @@ def _encode_objects(
     labels: NDArray[Any], name: str
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     values = labels.tolist()
+    if _looks_many(labels) and (words := _words_of_strings(values)):
+        return _encode_words(labels.astype(object, copy=False), words)
     try:
         distinct = set(values)
         for label in distinct:
@@ -76,6 +90,61 @@ def _encode_objects(
     )
     dtype = object if isinstance(classes[0], str) else None
     return np.array(classes, dtype=dtype), codes
+
+
+def _looks_many(labels: NDArray[Any]) -> bool:
+    """Guess from a sample whether there are hundreds of labels, as groups have."""
+    try:
+        return len(set(labels[:: len(labels) // 1000 + 1].tolist())) > 400
+    except TypeError:
+        return False
+
+
+def _words_of_array(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
+    """Spell short Latin strings as integers of eight letters each, which sort alike."""
+    letters = np.ascontiguousarray(labels).view(np.uint32).reshape(len(labels), -1)
+    width = letters.shape[1]
+    if width > _LONGEST_SPELLED or letters.max() > 255:
+        return None
+    padded = np.zeros((len(labels), -(-width // 8) * 8), np.uint8)
+    padded[:, :width] = letters
+    return [word.astype(np.uint64) for word in padded.view(">u8").T]
+
+
+def _words_of_strings(values: list[Any]) -> list[NDArray[Any]] | None:
+    """Do the same for Python's strings, whose order is that of their UTF-8 bytes."""
+    try:
+        text = "\0".join(values).encode() + bytes(_LONGEST_SPELLED + 8)
+    except (TypeError, UnicodeError):
+        return None
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8)[: -_LONGEST_SPELLED - 7] == 0)
+    starts = np.r_[0, ends[:-1] + 1]
+    lengths = ends - starts
+    if len(ends) != len(values) or lengths.max() > _LONGEST_SPELLED:
+        return None
+    eight_from = np.ndarray(len(text) - 7, ">u8", text, strides=(1,))
+    keeping = np.array([2**64 - 256 ** (8 - n) for n in range(9)], np.uint64)
+    return [
+        eight_from[offset:][starts] & keeping.take(lengths - offset, mode="clip")
+        for offset in range(0, lengths.max(), 8)
+    ]
+
+
+def _encode_words(
+    labels: NDArray[Any], words: list[NDArray[Any]]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Encode strings by their words, without comparing or hashing any string."""
+    codes, examples = np.zeros(len(labels), np.intp), np.zeros(1, np.intp)
+    for word in words:
+        # A shared prefix, or the tail of a random name, tells no more strings apart.
+        if (word.take(examples).take(codes) == word).all():
+            continue
+        distinct, places = _encode_many(word)
+        if len(examples) > 1:
+            distinct, places = _encode_many(codes * len(distinct) + places)
+        codes, examples = places.astype(np.intp), np.empty(len(distinct), np.intp)
+        examples[codes] = np.arange(len(codes))
+    return labels[examples], codes.astype(np.min_scalar_type(len(examples)))
 
 
 def is_missing(value: object) -> bool:

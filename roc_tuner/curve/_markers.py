@@ -12,6 +12,7 @@ from ._labels import category_order, check_binary_labels, is_missing
 from ._rows import Sampling, ScoredRows, check_class_weights
 
 NanPolicy = Literal["raise", "omit"]
+_DIRECTIONS = get_args(Direction)
 
 
 class Marker(NamedTuple):
@@ -76,7 +77,7 @@ def read_study(
 
 
 def _ranked(marker: Marker, n_rows: int) -> NDArray[Any]:
-    if marker.direction not in get_args(Direction):
+    if marker.direction not in _DIRECTIONS:
         raise ValueError(
             "direction must be 'higher' or 'lower', for the scores that point to the "
             f"positive class, got {marker.direction!r}."

@@ -4,8 +4,9 @@
 score is packed into the score's integer form, which orders as its magnitude does.
 """
 
+import math
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from ._rows import ScoredRows
 
 # Up to this many rows, packing costs more than it saves.
 _SHORT = 1500
+_SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
@@ -28,9 +30,11 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
         return rows.take(rows.scores.argsort())
     if step := _direction(rows.scores):
         return rows.take(slice(None, None, step))
-    if rows.weights is None and rows.groups is None:
-        return _sort_with_labels(rows.positive, rows.scores)
-    return rows.take(sort_order(rows.scores)[0])
+    if rows.weights is None and rows.groups is None and (packed := Packed.of(rows)):
+        return packed.unpack(rows.scores.dtype)
+    order = sort_order(rows.scores)[0]
+    # ``take`` is faster than indexing.
+    return ScoredRows._make(None if c is None else c.take(order) for c in rows)
 
 
 def _direction(scores: NDArray[Any]) -> int:
@@ -45,45 +49,65 @@ def _direction(scores: NDArray[Any]) -> int:
     return step if is_sorted else 0
 
 
-def _sort_with_labels(positive: NDArray[np.bool_], scores: NDArray[Any]) -> ScoredRows:
-    bits = scores.view(_UNSIGNED[scores.itemsize])
-    below_zero = scores < 0
-    n_below = int(np.count_nonzero(below_zero))
-    if n_below:
-        keys = np.empty(len(bits), bits.dtype)
-        ends = [0, n_below]
-        for block in blocks(len(bits)):
-            mixed, below = _labelled(bits[block], positive[block]), below_zero[block]
-            for side, picked in enumerate(
-                (mixed.compress(below), mixed.compress(~below))
-            ):
-                keys[ends[side] : ends[side] + len(picked)] = picked
-                ends[side] += len(picked)
-        # Below zero the largest magnitude comes first.
-        keys[:n_below] ^= ~keys.dtype.type(1)
-        _sort_keys(keys[:n_below])
-    else:
-        keys = _labelled(bits, positive)
-    _sort_keys(keys[n_below:])
+class Packed(NamedTuple):
+    """Rows as sorted integers: twice a score's integer form, plus one if positive."""
 
-    labels = keys.astype(np.uint8)
-    labels &= 1
-    keys >>= 1
-    if n_below:  # One inversion restores both the magnitude and the sign.
-        np.invert(keys[:n_below], out=keys[:n_below])
-    return ScoredRows(labels.view(np.bool_), keys.view(scores.dtype))
+    keys: NDArray[Any]
+    # The scores were divided by two to this power.
+    exponent: int = 0
+
+    @staticmethod
+    def of(rows: ScoredRows) -> "Packed | None":
+        """Pack and sort, unless scores of both signs span too many powers of two."""
+        scores, exponent = rows.scores, 0
+        if (lowest := scores.min()) >= 0:
+            # Shifting out the sign frees a bit for the label, and makes -0.0 equal 0.0.
+            bits = scores.view(_UNSIGNED[scores.itemsize])
+            keys = bits + bits
+        else:
+            # The sign is needed, but under 2 the exponent's first bit is free.
+            exponent = max(math.frexp(max(-lowest, scores.max()))[1] - 1, 0)
+            if exponent and _would_underflow(scores, exponent):
+                return None
+            scaled = scores * 2.0**-exponent
+            # A negative float becomes 2**63 - magnitude, which wraps when doubled.
+            keys = scaled.view(_SIGNED[scores.itemsize])
+            np.abs(keys, out=keys)
+            keys += keys
+        keys |= rows.positive
+        if len(keys) <= _SHORT or not (step := _direction(keys)):
+            _sort_keys(keys)
+            step = 1
+        return Packed(keys[::step], exponent)
+
+    def positive(self) -> NDArray[np.bool_]:
+        """Mark the positive rows, which come last among equal scores."""
+        labels = self.keys.astype(np.uint8)
+        labels &= 1
+        return labels.view(np.bool_)
+
+    def unpack(self, dtype: np.dtype[Any]) -> ScoredRows:
+        """Turn the keys back into rows, in their own memory."""
+        keys, positive = self.keys, self.positive()
+        keys >>= 1
+        if keys[0] < 0:
+            below = keys[: keys.searchsorted(keys.dtype.type(0))]
+            np.subtract(np.iinfo(keys.dtype).min, below, out=below)
+        scores = keys.view(dtype)
+        if self.exponent:
+            scores *= 2.0**self.exponent
+        return ScoredRows(positive, scores)
 
 
-def _labelled(bits: NDArray[Any], positive: NDArray[np.bool_]) -> NDArray[Any]:
-    # Shifting out the sign frees one bit for the label, and makes -0.0 equal 0.0.
-    keys = bits + bits
-    keys |= positive
-    return keys
+def _would_underflow(scores: NDArray[Any], exponent: int) -> bool:
+    least = math.ldexp(np.finfo(scores.dtype).smallest_normal, exponent)
+    tiny = (scores < least) & (scores > -least)
+    return bool(np.count_nonzero(tiny) and (tiny & (scores != 0)).any())
 
 
 def _sort_keys(keys: NDArray[Any]) -> None:
     # numpy sorts floats faster than integers, and ordinary ones in the same order.
-    if len(keys) > 10_000 and keys.max() < 0x7FF << 52 and keys.min() >= 1 << 52:
+    if len(keys) > 10_000 and keys.min() >= 1 << 52 and keys.max() < 0x7FF << 52:
         keys = keys.view(np.float64)
     keys.sort()
 

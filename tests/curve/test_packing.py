@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+
+from roc_tuner import RocCurve, roc_auc
+from roc_tuner.curve import encode_labels
+
+
+def score_pools(dtype):
+    info, rng = np.finfo(dtype), np.random.default_rng(0)
+    tiny, usual = info.smallest_subnormal, rng.normal(size=900).round(2)
+    yield [*usual * 50, 0.0, -0.0]
+    yield [*usual / 9, tiny, -tiny, 0.0, -0.0, np.nextafter(dtype(-2), dtype(0))]
+    yield [*usual, tiny, 2 * tiny, -tiny, info.max, -info.max]
+    yield [info.max, -info.max, 4, -4, 0]
+    yield [-2, 2, 1, 0]
+    yield [*abs(usual), -0.0, info.max, tiny]
+    yield -abs(usual) - 1
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("n_rows", [50, 3000, 40_000])
+def test_scores_of_any_sign_and_size_are_ranked_exactly(dtype, n_rows):
+    rng = np.random.default_rng(1)
+    for pool in score_pools(dtype):
+        scores = rng.choice(np.array(pool, dtype), n_rows)
+        y, exact = rng.random(n_rows) < 0.5, scores.astype(float)
+        k = y.sum()
+        wins = rankdata(exact)[y].sum() - k * (k + 1) / 2
+        assert roc_auc(y, scores) == wins / (k * (n_rows - k))
+        curve, cuts = RocCurve.from_predictions(y, scores), np.unique(exact)[::-1]
+        np.testing.assert_array_equal(curve.cuts[1:], cuts)
+        below = np.sort(exact[y]).searchsorted(cuts)
+        np.testing.assert_array_equal(curve.tp[1:], k - below)
+
+
+def many_labels():
+    rng = np.random.default_rng(0)
+    numbers = rng.integers(0, 2000, 5000)
+    yield numbers - 700
+    yield numbers * 10**12
+    yield numbers.astype(np.int8)
+    yield numbers.astype(np.uint64) + np.uint64(2**64 - 2001)
+    for letters, longest in [("ab", 20), ("aé ", 30), ("a字😀", 12), ("a\0b", 12)]:
+        sizes = rng.integers(0, longest, 2000)
+        names = [
+            "".join(letters[i] for i in rng.integers(0, len(letters), n)) for n in sizes
+        ]
+        for prefix in ("", "patient number ", "x" * 70):
+            spelled = [prefix + names[number] for number in numbers]
+            yield np.array(spelled)
+            yield np.array(spelled, object)
+
+
+def test_many_labels_are_encoded_as_numpy_does():
+    for labels in many_labels():
+        classes, codes = encode_labels(labels, "groups")
+        expected = np.unique(labels, return_inverse=True)
+        assert classes.tolist() == expected[0].tolist()
+        np.testing.assert_array_equal(codes, expected[1])
+
+
+def test_a_missing_name_among_many_is_refused():
+    with pytest.raises(ValueError, match="missing labels"):
+        encode_labels(np.array([*map(str, range(900)), None]), "groups")
