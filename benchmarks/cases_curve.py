@@ -31,6 +31,8 @@ def auc(n):
         "probabilities": (y, p),
         "both signs": (y, logit(p)),
         "heavily tied": (y, p.round(2)),
+        "lightly tied": (y, p.round(5)),
+        "both signs, tied": (y, logit(p).round(1)),
         "float32": (y, p.astype(np.float32)),
         "already sorted": (y[order], p[order]),
         "rare positives": scored_rows(n, share=0.005),

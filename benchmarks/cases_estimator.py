@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 from lightgbm import LGBMClassifier
 from sklearn import metrics
 from sklearn import model_selection as ms
@@ -33,6 +34,19 @@ def default_fit(n):
     yield Case("default fit", n, ours, peers, {600: 1, 10**6: 2}.get(n, 1.5))
 
 
+def mixed_frames(X):
+    """Yield frames whose columns are not all plain floats, by name."""
+    frame = pd.DataFrame(X).add_prefix("x")
+    frame["x0"] = frame["x0"] > 0
+    yield "pandas, a boolean column", frame
+    frame = frame.assign(x1=(frame["x1"] * 9).astype(int)).astype({"x2": np.float32})
+    yield "pandas, mixed", frame
+    yield "pandas, nullable", frame.convert_dtypes()
+    yield "pandas, pyarrow columns", frame.convert_dtypes(dtype_backend="pyarrow")
+    yield "polars, mixed", pl.from_pandas(frame)
+    yield "pyarrow, mixed", pa.table(frame)
+
+
 def input_forms(n):
     X, y = feature_rows(n)
     forms = {
@@ -49,6 +63,10 @@ def input_forms(n):
         rows = make()
         peers = {PLAIN: partial(GaussianNB().fit, *rows)}
         yield Case(f"default fit, {name}", n, partial(Tuner().fit, *rows), peers, 1.2)
+    for name, frame in mixed_frames(X):
+        peers = {PLAIN: partial(GaussianNB().fit, frame, y)}
+        ours, target = partial(Tuner().fit, frame, y), 1.2 if n >= 1e5 else None
+        yield Case(f"default fit, {name}", n, ours, peers, target)
 
 
 def splits(n):
@@ -70,6 +88,13 @@ def splits(n):
             ]
         }
         yield Case(f"default fit, {name}", n, ours, peers, 1.2)
+    numbers = np.random.default_rng(1).permutation(n) % min(n // 2, 100_000)
+    names = np.char.add("patient ", numbers.astype(str)).astype(object)
+    peers = {"without groups": partial(Tuner().fit, X, y)}
+    for name, groups in (("numbered", numbers), ("named", names)):
+        ours = partial(Tuner().fit, X, y, groups=groups)
+        target = 1 / 2 if n >= 1e5 else None
+        yield Case(f"default fit, integer cv, {name} groups", n, ours, peers, target)
 
 
 def by_hand(model, X, y, curves=False):
@@ -122,6 +147,11 @@ def predictions(n):
             yield Case(
                 f"predict, {name}, {form}", n, partial(clf.predict, rows), peers, target
             )
+    for form, data in mixed_frames(X):
+        clf, rows = Tuner().fit(data[: 10**5], y[: 10**5]), data[:n]
+        peers = {"GaussianNB.predict": partial(clf.estimator_.predict, rows)}
+        ours, target = partial(clf.predict, rows), 3 if n >= 1e5 else None
+        yield Case(f"predict, GaussianNB, {form}", n, ours, peers, target)
 
 
 def judging(n):
