@@ -15,6 +15,7 @@ from ..curve import (
     cumulative_costs,
 )
 from ..tasks import Scores, Target
+from ._grouped import group_parts
 from ._stratified import target_parts
 
 # Rows that were scored all at once are judged in this many parts.
@@ -126,9 +127,7 @@ class OutOfFold:
     def _parts(self) -> list[Positions]:
         edges = self.fold_edges
         if len(edges) == 2 and self.groups is not None:
-            return [
-                (self.groups % _PARTS == part).nonzero()[0] for part in range(_PARTS)
-            ]
+            return group_parts(self.target, self.groups, _PARTS)
         if len(edges) == 2:
             return target_parts(self.target, _PARTS)
         if len(edges) > _MOST_BATCHES + 1 and not self.repeated:

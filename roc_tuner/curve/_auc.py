@@ -23,8 +23,11 @@ def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
         block = np.s_[..., steps.start : steps.stop + 1]
         # Summing the area above the curve keeps a perfect AUC at exactly 1.
         missed, false = (n_positive - tp[block]) * unit, fp[block]
-        above += np.vecdot(
-            missed[..., 1:] + missed[..., :-1], false[..., 1:] - false[..., :-1]
+        # BLAS would start threads, which stall for milliseconds on a busy machine.
+        above += np.einsum(
+            "...i,...i",
+            missed[..., 1:] + missed[..., :-1],
+            false[..., 1:] - false[..., :-1],
         )
     square = 2 * (n_positive * unit) * n_negative
     return np.maximum((square - above) / square, 0.0)
@@ -76,7 +79,9 @@ def _weighted_auc(rows: ScoredRows, weights: Floats) -> float:
             positives = negatives * rows.positive.take(picked[block])
             negatives -= positives
             positives[0] += positives_before
-            losses += float(positives.cumsum(out=positives) @ negatives)
+            losses += float(
+                np.einsum("i,i", positives.cumsum(out=positives), negatives)
+            )
             positives_before, n_negative = positives[-1], n_negative + negatives.sum()
         return losses, positives_before * n_negative
 

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from ._sorting import blocks
@@ -26,5 +25,5 @@ def average_precision_of(
         if prevalence is not None:
             true = true / n_positive * prevalence
             false = false / n_negative * (1 - prevalence)
-        lacking += float(np.dot(gained, false / (true + false)))
+        lacking += float((gained * (false / (true + false))).sum())
     return max(1 - lacking / n_positive, 0.0)

@@ -134,4 +134,7 @@ def check_prevalence(prevalence: object, name: str = "prevalence") -> float | No
 
 def looks_finite(values: NDArray[Any]) -> bool:
     """Clear values in one quick pass; it fails them if their squares overflow."""
-    return math.isfinite(np.vdot(values, values))
+    flat = values.ravel("K")
+    # On more than this BLAS starts threads, which stall on a busy machine.
+    few = len(flat) <= 10_000
+    return math.isfinite(np.vdot(flat, flat) if few else np.einsum("i,i", flat, flat))

@@ -168,7 +168,7 @@ def settle(
     plan = plan_fit(tuner)
     rows = plan.equip(rows, fit_params)
     check_rankable(tuner, rows.target)
-    adopt(tuner, plan, pool(scored, rows), 6)
+    adopt(tuner, plan, pool(scored, rows))
     return rows
 
 

@@ -1,6 +1,5 @@
 """Curves and a rule -> a point per task, with warnings about doubtful ones."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from .._types import Model
 from ..curve import Floats, OperatingPoint, RocCurve, Scale, point_at
 from ..gaussian import describe_drowning
 from ..models import Layers, constant_answer
-from ..selection import Rule, ThresholdWarning
+from ..selection import Rule, warn_of
 from ..tasks import Multiclass, Target
 from ._class_cuts import choose_class_cuts, class_points
 from ._label_cuts import LabelRules, choose_label_points, untunable_labels
@@ -32,7 +31,6 @@ def choose_points(
     target: Target,
     curves: Sequence[RocCurve],
     tuning: Tuning,
-    stacklevel: int,
 ) -> Choice:
     """Apply the rule, and warn of doubtful results.
 
@@ -65,8 +63,7 @@ def choose_points(
         doubts = _doubt_classes(target, curves, points)
     else:
         points, doubts = _choose_each(rule, target, curves, tuning.summed_costs)
-    for doubt in doubts:
-        warnings.warn(doubt, ThresholdWarning, stacklevel=stacklevel)
+    warn_of(*doubts)
     return Choice(target, scales, points, aucs)
 
 
@@ -116,7 +113,7 @@ def warn_of_drowning(model: Model) -> None:
     first = next((m for m in members if constant_answer(m) is None), None)
     bayes = Layers.of(first).inner
     if isinstance(bayes, GaussianNB) and (doubt := describe_drowning(bayes)):
-        warnings.warn(doubt, ThresholdWarning, stacklevel=4)
+        warn_of(doubt)
 
 
 def _doubt_rounding(point: OperatingPoint) -> list[str]:

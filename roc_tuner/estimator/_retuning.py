@@ -71,7 +71,7 @@ def choose_again(tuner: "Tuner", params: Params) -> None:
         by_hand=False,
     )
     curves = tuple(at_prevalence(curve, rule.prevalence) for curve in curves)
-    set_choice(tuner, choose_points(rule, target, curves, tuning, 4), curves, tuning)
+    set_choice(tuner, choose_points(rule, target, curves, tuning), curves, tuning)
 
 
 def tune_on_new_rows(
@@ -100,7 +100,7 @@ def tune_on_new_rows(
     rows = replace(
         rows, target=rows.target.named_like(blank_target(tuner.decision_rule_))
     )
-    adopt(tuner, plan, pool(score_out_of_fold(plan, rows), rows), 5)
+    adopt(tuner, plan, pool(score_out_of_fold(plan, rows), rows))
     tuner.estimator_ = model
     # Handing the class over above does not make it one that somebody chose.
     tuner._tuning = replace(

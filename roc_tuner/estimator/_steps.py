@@ -44,7 +44,7 @@ def plan_fit(tuner: "Tuner") -> Plan:
     )
 
 
-def adopt(tuner: "Tuner", plan: Plan, evidence: Evidence, stacklevel: int = 4) -> None:
+def adopt(tuner: "Tuner", plan: Plan, evidence: Evidence) -> None:
     """Choose the cuts, and only then, when nothing can fail, make ``tuner`` fitted."""
     target, prevalence = evidence.target, plan.rule.prevalence
     saving = None
@@ -71,7 +71,7 @@ def adopt(tuner: "Tuner", plan: Plan, evidence: Evidence, stacklevel: int = 4) -
         doubts_positive=doubts_positive,
         saving=None if saving is None else saving._asdict(),
     )
-    choice = choose_points(plan.rule, target, curves, tuning, stacklevel)
+    choice = choose_points(plan.rule, target, curves, tuning)
     tuner.estimator_ = evidence.model
     tuner.classes_, tuner.pos_label_ = target.shown_classes(), target.pos_label
     by_name = zip(FoldFigures._fields, zip(*evidence.figures, strict=True), strict=True)

@@ -1,7 +1,6 @@
 """DeLong's tests of two AUCs: on the same rows, and on different ones."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -21,7 +20,7 @@ from ..curve import (
     running_total,
     sort_order,
 )
-from ..selection import ThresholdWarning, doubt_ranking
+from ..selection import doubt_ranking, warn_of
 from ._area_variance import auc_variance
 from ._interval import Interval, check_countable, critical_value, why_too_few
 from ._units import Variance, count_units
@@ -137,8 +136,7 @@ def compare_auc(
         float((beaten.take(positives) * times).sum()) for beaten in (beaten_a, beaten_b)
     )
     for name, wins in (("score_a", wins_a), ("score_b", wins_b)):
-        for doubt in doubt_ranking(wins / n_pairs, f"The AUC of {name}"):
-            warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+        warn_of(*doubt_ranking(wins / n_pairs, f"The AUC of {name}"))
     # A negative row lowers the AUC by the positives that it beats.
     gaps = np.subtract(beaten_a, beaten_b, out=beaten_a)
     variance = Variance.of(rows, gaps, (0.5 / n_negative, -0.5 / n_positive))

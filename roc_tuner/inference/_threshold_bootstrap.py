@@ -19,7 +19,7 @@ from ..curve import (
     point_at,
     positions_at,
 )
-from ..selection import Criterion, InfeasibleConstraintError, Rule, ThresholdWarning
+from ..selection import Criterion, InfeasibleConstraintError, Rule, warn_of
 from ._interval import Interval, check_countable, critical_value, percentile_interval
 from ._rates import Worth, bound_of
 from ._resampling import Draws, Resamples, map_resamples, sampler_of
@@ -114,8 +114,7 @@ def bootstrap_threshold(
         default_prevalence=curve.prevalence,
     ).for_curve(curve)
     index = rule.choose(curve)
-    for doubt in rule.doubts(curve, index):
-        warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+    warn_of(*rule.doubts(curve, index))
     chosen = point_at(curve, index)
     sampler = sampler_of(curve)
 

@@ -11,7 +11,7 @@ from ._criteria import (
     scoring_metrics,
     stated_prevalence,
 )
-from ._doubts import ThresholdWarning, doubt_ranking
+from ._doubts import ThresholdWarning, doubt_ranking, warn_of
 from ._guarantee import refuse_groups
 from ._offsets import choose_offsets
 from ._rule import Bounds, Rule, select_threshold
@@ -41,5 +41,6 @@ __all__ = [
     "select_threshold",
     "select_zones",
     "stated_prevalence",
+    "warn_of",
     "zones_of",
 ]

@@ -1,5 +1,8 @@
 """Warnings about a choice that was made as asked, but is unlikely to be wanted."""
 
+import inspect
+import warnings
+
 from .._public import public
 from ..curve import RocCurve
 
@@ -17,6 +20,15 @@ class ThresholdWarning(UserWarning):
     Traceback (most recent call last):
     roc_tuner.ThresholdWarning: ...
     """
+
+
+def warn_of(*doubts: str) -> None:
+    """Give a `ThresholdWarning` for each doubt, at the line that called the library."""
+    for doubt in doubts:
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("roc_tuner."):
+            frame, level = frame.f_back, level + 1
+        warnings.warn(doubt, ThresholdWarning, stacklevel=level)
 
 
 def doubt_ranking(auc: float, name: str = "The AUC") -> list[str]:

@@ -1,7 +1,6 @@
 """A criterion with its constraints, and the one point of a curve that they pick."""
 
 import reprlib
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -39,7 +38,7 @@ from ._criteria import (
     merit,
     stated_prevalence,
 )
-from ._doubts import ThresholdWarning, doubt_point, doubt_ranking
+from ._doubts import doubt_point, doubt_ranking, warn_of
 from ._guarantee import Guarantee
 from ._shortlist import shortlist
 from ._smoothing import smoothed_merit, unbeaten
@@ -343,6 +342,5 @@ def select_threshold(
         default_prevalence=curve.prevalence,
     ).for_curve(curve)
     index = rule.choose(curve)
-    for doubt in rule.doubts(curve, index):
-        warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+    warn_of(*rule.doubts(curve, index))
     return point_at(at_prevalence(curve, rule.prevalence), index)

@@ -1,7 +1,6 @@
 """Two cuts on one curve: rule out below one, rule in from the other, or abstain."""
 
 import math
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -26,7 +25,7 @@ from ..curve import (
     point_at,
 )
 from ._constraints import InfeasibleConstraintError, check_constraints
-from ._doubts import ThresholdWarning, doubt_ranking
+from ._doubts import doubt_ranking, warn_of
 from ._guarantee import Guarantee
 from ._rule import Rule
 
@@ -269,8 +268,7 @@ def select_zones(
             rules[side] = replace(rule, guarantee=guarantee)
     allowed = {side: _allowed(rule, curve, side) for side, rule in rules.items()}
     positions = _outermost(allowed.get("rule_out"), allowed.get("rule_in"))
-    for doubt in doubt_ranking(curve.auc):
-        warnings.warn(doubt, ThresholdWarning, stacklevel=2)
+    warn_of(*doubt_ranking(curve.auc))
     curve = at_prevalence(curve, plain.prevalence)
     low, high = (None if at is None else point_at(curve, at) for at in positions)
     return Zones(low, high, curve.labels, curve.scale)

@@ -11,7 +11,7 @@ from sklearn.exceptions import DataConversionWarning
 
 from .._types import Label, Labels
 from ..curve import category_order, encode_labels, later_category, positive_index
-from ..selection import ThresholdWarning
+from ..selection import warn_of
 from ._multiclass import Multiclass
 from ._multilabel import Multilabel
 from ._target import Binary, Codes, Target
@@ -68,12 +68,10 @@ def _warn_of_spellings(classes: NDArray[Any]) -> None:
         if isinstance(label, str):
             spellings["".join(label.casefold().split())].append(label)
     if alike := [group for group in spellings.values() if len(group) > 1]:
-        warnings.warn(
+        warn_of(
             "y holds labels that differ only in case or spaces: "
             f"{', '.join(map(repr, alike[:5]))}. Each spelling is a class of its own; "
             "unify them if they mean the same.",
-            ThresholdWarning,
-            stacklevel=5,
         )
 
 

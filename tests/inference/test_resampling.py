@@ -29,7 +29,14 @@ def results(curve):
     band = roc_band(curve)
     spread = bootstrap_threshold(curve, n_resamples=500, random_state=0)
     rates = spread.tpr.low, spread.tpr.high, spread.fpr.low, spread.fpr.high
-    return [*bounds(curve), band.low[30], band.high[30], *rates, spread.out_of_bag]
+    # Enough resamples for a standard error of 0.0007 in each bound.
+    return [
+        *bounds(curve, 50_000),
+        band.low[30],
+        band.high[30],
+        *rates,
+        spread.out_of_bag,
+    ]
 
 
 @pytest.mark.parametrize("mixed", [False, True])
