@@ -78,6 +78,8 @@ class Candidate:
 
     params: Params
     tuner: ThresholdTunedClassifier
+    # With any guarantee; None if the parameters are invalid.
+    plan: Plan | None = None
     fits: Fits | None = None
     error: Exception | None = None
     # (metrics, folds judged), and each metric's mean.
@@ -89,8 +91,12 @@ class Candidate:
     def of(cls, template: ThresholdTunedClassifier, params: Params) -> "Candidate":
         """Set the parameters on a copy of the tuner, which makes no guarantee."""
         tuner = template._copy().set_params(**clone(params, safe=False))
+        try:
+            plan = plan_fit(tuner)
+        except ValueError as error:
+            return cls(params, tuner, error=error)
         tuner.confidence_level = None
-        return cls(params, tuner)
+        return cls(params, tuner, plan)
 
 
 def run_candidates(
@@ -103,10 +109,13 @@ def run_candidates(
     """Give each candidate its `Fits`, all from one batch, or else its error."""
     shared: dict[Hashable, Fits] = {}
     for candidate in candidates:
+        if candidate.plan is None:
+            continue
         key = _model_key(candidate.params)
         try:
             if key not in shared:
-                plan = replace(plan_fit(candidate.tuner), verbose=0)
+                rule = replace(candidate.plan.rule, guarantee=None)
+                plan = replace(candidate.plan, rule=rule, verbose=0)
                 shared[key] = Fits(plan, plan.equip(rows, fit_params), folds)
             candidate.fits = shared[key]
         except ValueError as error:

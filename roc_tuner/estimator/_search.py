@@ -1,6 +1,7 @@
 """A search over parameters that tunes each candidate's threshold on the same fits."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -26,12 +27,12 @@ from ..crossval import (
     score_out_of_fold,
 )
 from ..curve import Floats
-from ..models import TunerSearch
+from ..models import TunerSearch, route_to_tuner
 from ..selection import Criterion, scoring_metrics, stated_prevalence
 from ._candidates import Candidate, judge, run_candidates, settle
 from ._classifier import ThresholdTunedClassifier
 from ._scorer import Scorer
-from ._search_results import report_failures, results_table
+from ._search_results import raise_first_failure, report_failures, results_table
 from ._steps import plan_fit
 
 # All candidates see the same folds, set the same rows aside and mean the same class.
@@ -122,11 +123,15 @@ class ThresholdSearchCV(
     ) -> Self:
         """Judge every candidate and refit the best; the arguments are the tuner's."""
         candidates, scorer = self._candidates(), self._scorer()
-        plan = plan_fit(self.tuner)
+        named = {"sample_weight": sample_weight, "groups": groups}
+        fit_params = route_to_tuner(self, fit_params | named)
+        sample_weight, groups = (fit_params.pop(name, None) for name in named)
+        plan = self._shared_plan(candidates)
         rows = plan.read_rows(X, y, sample_weight, groups)
-        scorer = _agreeing(scorer, plan, rows)
-        first = replace(plan_fit(candidates[0].tuner), rule=plan.rule)
-        hold_out, searched, folds = _divide(plan, first.equip(rows, fit_params))
+        scorer = self._agreeing(scorer, rows)
+        hold_out, searched, folds = _divide(
+            plan, _equipped(candidates, rows, fit_params)
+        )
 
         run = partial(run_batch, n_jobs=self.n_jobs, verbose=self.verbose)
         run_candidates(candidates, searched, folds, fit_params, run)
@@ -226,7 +231,10 @@ class ThresholdSearchCV(
             raise ValueError(
                 f"{fixed} must be the same for all candidates; set that on the tuner."
             )
-        template = clone(self.tuner)
+        template = copy(self.tuner)
+        if isinstance(template.cv, Iterator):
+            template.cv = list(template.cv)
+        template = clone(template)
         return [Candidate.of(template, params) for params in settings]
 
     def _scorer(self) -> Scorer:
@@ -234,8 +242,41 @@ class ThresholdSearchCV(
             return self.scoring
         given: Any = self.tuner.criterion if self.scoring is None else self.scoring
         metrics = given if isinstance(given, list | tuple) else [given]
+        if any(
+            isinstance(m, Mapping) or hasattr(m, "get_metadata_routing")
+            for m in metrics
+        ):
+            raise ValueError(
+                "scoring must be metrics' names, Costs, functions f(tp, fp, tn, fn) or "
+                "one roc_tuner.scorer(...). A dict or a scorer of scikit-learn's needs "
+                f"a fitted tuner for each fold, which is spared here; got {given!r}."
+            )
         named = ("auc" if metric == "roc_auc" else metric for metric in metrics)
         return Scorer(tuple(named), average=self.tuner.average)
+
+    def _shared_plan(self, candidates: list[Candidate]) -> Plan:
+        """Return a valid candidate's plan, with the positive class that any states."""
+        plans = [candidate.plan for candidate in candidates if candidate.plan]
+        if not plans:
+            raise_first_failure(candidates)
+        stated = {plan.pos_label for plan in plans} - {None}
+        if len(stated) > 1:
+            raise ValueError(f"The candidates must agree on pos_label, got {stated}.")
+        return replace(plans[0], pos_label=next(iter(stated), None))
+
+    def _agreeing(self, scorer: Scorer, rows: TrainingRows) -> Scorer:
+        """Give a scorer the tuner's prevalence, and refuse another positive class."""
+        if scorer.pos_label is not None and scorer.pos_label != rows.target.pos_label:
+            raise ValueError(
+                f"scoring has pos_label={scorer.pos_label!r}, but the tuner's positive "
+                f"class is {rows.target.pos_label!r}; give the tuner that pos_label."
+            )
+        if stated_prevalence(
+            scoring_metrics(scorer.metrics, scorer.max_fpr), scorer.prevalence
+        ):
+            return scorer
+        own = self.tuner.prevalence or getattr(self.tuner.criterion, "prevalence", None)
+        return replace(scorer, prevalence=own)
 
     def _refit(
         self,
@@ -258,17 +299,17 @@ class ThresholdSearchCV(
         return tuner
 
 
-def _agreeing(scorer: Scorer, plan: Plan, rows: TrainingRows) -> Scorer:
-    """Give a scorer the tuner's prevalence, and refuse another positive class."""
-    if scorer.pos_label is not None and scorer.pos_label != rows.target.pos_label:
-        raise ValueError(
-            f"scoring has pos_label={scorer.pos_label!r}, but the tuner's positive "
-            f"class is {rows.target.pos_label!r}; give the tuner that pos_label."
-        )
-    metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)
-    if plan.rule.prevalence and not stated_prevalence(metrics, scorer.prevalence):
-        return replace(scorer, prevalence=plan.rule.prevalence)
-    return scorer
+def _equipped(
+    candidates: list[Candidate], rows: TrainingRows, params: Params
+) -> TrainingRows:
+    """Route the splitter's parameters, as the first candidate that can does."""
+    for candidate in candidates:
+        try:
+            if candidate.plan is not None:
+                return candidate.plan.equip(rows, params)
+        except ValueError as error:
+            candidate.plan, candidate.error = None, error
+    raise_first_failure(candidates)
 
 
 def _divide(

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from scipy.stats import rankdata
@@ -12,18 +12,29 @@ from ..selection import InfeasibleConstraintError
 from ._candidates import Candidate
 
 
+def raise_first_failure(candidates: Sequence[Candidate]) -> NoReturn:
+    """Raise a cause, now that no candidate is left."""
+    first = next(iter(_failed(candidates)), candidates[0])
+    assert first.error is not None
+    first.error.add_note(
+        f"None of the {len(candidates)} candidates is left; this was {first.params}."
+    )
+    raise first.error
+
+
+def _failed(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return [
+        c
+        for c in candidates
+        if not isinstance(c.error, InfeasibleConstraintError | None)
+    ]
+
+
 def report_failures(candidates: Sequence[Candidate]) -> None:
     """Warn of the fits that failed; if no candidate is left, raise the cause."""
-    lost = [candidate for candidate in candidates if candidate.error is not None]
-    failed = [c for c in lost if not isinstance(c.error, InfeasibleConstraintError)]
-    if len(lost) == len(candidates):
-        first = (failed or lost)[0]
-        assert first.error is not None
-        first.error.add_note(
-            f"None of the {len(lost)} candidates is left; this was {first.params}."
-        )
-        raise first.error
-    if failed:
+    if all(candidate.error is not None for candidate in candidates):
+        raise_first_failure(candidates)
+    if failed := _failed(candidates):
         params, error = failed[0].params, failed[0].error
         warnings.warn(
             f"{len(failed)} of {len(candidates)} candidates failed, and score NaN. The "

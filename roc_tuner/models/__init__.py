@@ -11,6 +11,7 @@ from ._routing import (
     group_params,
     make_router,
     route,
+    route_to_tuner,
     splits_by_groups,
     weight_params,
 )
@@ -48,6 +49,7 @@ __all__ = [
     "refuse_dask",
     "refuse_native_model",
     "route",
+    "route_to_tuner",
     "splits_by_groups",
     "stack_rows",
     "take_params",

@@ -146,7 +146,18 @@ def weight_params(model: Model, weights: Floats | None) -> Params:
     if weights is None:
         return {}
     Layers.of(model).refuse_samplers("sample_weight")
-    return {"sample_weight" if routing_is_on() else weights_name(model): weights}
+    if not routing_is_on():
+        return {weights_name(model): weights}
+    wanted = get_routing_for_object(model).consumes("fit", ["sample_weight"])
+    return dict.fromkeys(wanted, weights)
+
+
+def route_to_tuner(search: Model, given: Params) -> Params:
+    """Return the arguments of a search's ``fit`` as its tuner asks for them."""
+    given = {name: value for name, value in given.items() if value is not None}
+    if not (given and routing_is_on()):
+        return given
+    return dict(process_routing(search, "fit", **given)["tuner"]["fit"])
 
 
 def _accepts(method: Callable[..., object], name: str) -> bool:

@@ -14,7 +14,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -225,3 +227,46 @@ def test_a_search_is_a_model_to_compare_and_to_score():
 def test_bad_input_is_named(search, message):
     with pytest.raises(ValueError, match=message):
         search.fit(X, Y)
+
+
+def test_a_candidates_positive_class_is_kept():
+    told = FrozenEstimator(Tuner(pos_label=0).fit(*blobs(seed=1)))
+    search = Search(Tuner(at_least={"recall": 0.99}), {"estimator": [TREE, told]})
+    assert search.fit(X, Y).best_estimator_.pos_label_ == 0
+    other = FrozenEstimator(Tuner(pos_label=1).fit(X, Y))
+    with pytest.raises(ValueError, match="agree on pos_label"):
+        Search(Tuner(), {"estimator": [told, other]}).fit(X, Y)
+
+
+def test_the_tuners_request_for_weights_is_followed():
+    weights = 1 + 9 * Y
+    with sklearn.config_context(enable_metadata_routing=True):
+        declines, renames = (
+            Tuner().set_fit_request(sample_weight=r) for r in (False, "w")
+        )
+        plain = Search(declines, {}).fit(X, Y, sample_weight=weights)
+        weighted = Search(renames, {}).fit(X, Y, w=weights)
+        models = {"declines": declines, "takes": Tuner()}
+        compared = rt.compare_models(models, X, Y, sample_weight=weights)
+    assert plain.best_estimator_.threshold_ == Tuner().fit(X, Y).threshold_
+    assert weighted.best_estimator_.threshold_ == Tuner().fit(X, Y, weights).threshold_
+    assert (compared.thresholds[0] < compared.thresholds[1] - 0.2).all()
+
+
+def test_only_the_candidates_need_be_valid():
+    forest = RandomForestClassifier(30, random_state=0)
+    for tuner, grid in (
+        (Tuner(cv="oob"), {"estimator": [forest]}),
+        (Tuner(confidence_level=0.9), {"at_least": [{"recall": 0.8}]}),
+        (Tuner(cv=ms.KFold(3).split(X)), SMOOTHING),
+    ):
+        assert Search(tuner, grid).fit(X, Y).score(X, Y) > 0.6
+    for grid in (
+        {"estimator": [KNeighborsClassifier(), None]},
+        {"criterion": ["?", "f1"]},
+    ):
+        with pytest.warns(FitFailedWarning):
+            assert Search(Tuner(), grid).fit(X, Y, 1 + Y).best_index_ == 1
+    for scoring in (get_scorer("f1"), {"a": "f1"}):
+        with pytest.raises(ValueError, match=r"roc_tuner\.scorer"):
+            Search(Tuner(), {}, scoring=scoring).fit(X, Y)
