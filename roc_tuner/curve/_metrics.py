@@ -121,7 +121,9 @@ def _reweighted(formula: Any, prevalence: float, *counts: Counts) -> Counts:
     n_rows = tp + fp + tn + fn
     positive = prevalence * (n_rows / (tp + fn))
     negative = (1 - prevalence) * (n_rows / (fp + tn))
-    return formula(tp * positive, fp * negative, tn * negative, fn * positive)
+    values = formula(tp * positive, fp * negative, tn * negative, fn * positive)
+    # Rows of one class cannot be mixed to any prevalence.
+    return np.where(np.isfinite(positive + negative), values, np.nan)
 
 
 def _assuming(

@@ -26,7 +26,12 @@ def inherited_pos_label(model: Model) -> Label:
     """Return the positive class that somebody chose for a fitted model, if any."""
     tuner = tuner_inside(model)
     if tuner is None:
-        return getattr(Layers.of(model).inner, "pos_label_", None)
+        # A calibrator or an ensemble hides its fitted tuners, but shows its template.
+        inner = Layers.of(model).inner
+        label = stated_pos_label(getattr(inner, "__dict__", {}).get("estimator"))
+        known = np.asarray(getattr(inner, "classes_", ()), object)
+        is_class = label is not None and known.shape == (2,) and label in known.tolist()
+        return label if is_class else getattr(inner, "pos_label_", None)
     return None if tuner._tuning.by_alphabet else tuner.pos_label_
 
 

@@ -1,7 +1,9 @@
 """Adding to a report what its rows say of a classifier's criterion and constraints."""
 
+import math
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -28,9 +30,10 @@ def with_verdicts_of(
         return report
     priced, costs = tuner._tuning.rule().metric.row_costs, {}
     if priced:
-        costs = read_row_costs(
-            priced, Layers.of(model).transform(X), len(held_out.target)
-        )
+        # Rows that the model can judge need not carry the prices.
+        with suppress(ValueError, LookupError):
+            X = Layers.of(model).transform(X)
+            costs = read_row_costs(priced, X, len(held_out.target))
     return with_verdicts(tuner._tuning, report, held_out, costs)
 
 
@@ -41,8 +44,10 @@ def with_verdicts(
     params = tuning.rule_params
     metric = as_score(params["criterion"])
     rows = replace(held_out, target=replace(held_out.target, by_alphabet=False))
-    with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
-        value = measure(metric, rows, costs, params.get("average", "macro"))
+    value = math.nan
+    if metric.row_costs.keys() <= costs.keys():
+        with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+            value = measure(metric, rows, costs, params.get("average", "macro"))
     bounds = params["at_least"], params["at_most"]
     rule = Rule.check("youden", *bounds, prevalence=held_out.prevalence)
     pooled = params.get("average") == "micro" and held_out.target.several_labels
@@ -76,19 +81,16 @@ def _pooled_checks(rule: Rule, report: Report, held_out: HeldOut) -> Iterator[Ch
     tallies = np.zeros((4, n_rows))
     for task in tasks:
         tallies += list(held_out.cells(task).values())
-    if groups is None:
-        groups = np.arange(n_rows)
-    sampling = Sampling(
-        (tallies * (1 if weights is None else weights)).ravel(),
-        np.tile(groups, 4),
-        (tallies * (1 if counts is None else counts)).ravel(),
-    )
-    masks = dict(
-        zip(CELLS, np.eye(4, dtype=np.bool_).repeat(n_rows, axis=1), strict=True)
-    )
-    totals = {cell: sampling.weights @ mask for cell, mask in masks.items()}
-    cells = Cells.of(
-        replace(report.operating_point[0], **totals), cell_spread(masks, sampling)
-    )
+    amounts = tallies * (1 if weights is None else weights)
+    repeats = 1 if counts is None else counts
+    units = np.arange(n_rows) if groups is None else groups
+    sampling = Sampling(amounts.ravel(), np.tile(units, 4), (tallies * repeats).ravel())
+    masks = np.eye(4, dtype=np.bool_).repeat(n_rows, axis=1)
+    spread = cell_spread(dict(zip(CELLS, masks, strict=True)), sampling)
+    if groups is None:  # A line of a table is as many groups as it has rows.
+        shares = amounts / amounts.sum()
+        spread[1:] = shares / np.maximum(repeats, 1) @ shares.T
+    totals = dict(zip(CELLS, amounts.sum(axis=1), strict=True))
+    cells = Cells.of(replace(report.operating_point[0], **totals), spread)
     for constraint in rule.constraints:
         yield check_constraint(constraint, cells, report.confidence_level, None)

@@ -58,6 +58,8 @@ def report(
     check_curve(curve)
     level = check_level(confidence_level)
     check_method(method)
+    if prevalence is None and isinstance(threshold, OperatingPoint):
+        prevalence = threshold.prevalence
     if prevalence is not None:
         curve = at_prevalence(curve, check_prevalence(prevalence))
     point, spread = _point_on(curve, threshold), None

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 import sklearn
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_validate
@@ -210,3 +211,9 @@ def test_a_scorer_can_decline_or_rename_weights():
         np.testing.assert_array_equal(score(False, sample_weight=weights), score(False))
     with pytest.raises(RuntimeError, match="routing"):
         rt.scorer("f1").set_score_request(sample_weight=False)
+
+
+def test_a_calibrator_keeps_its_tuners_positive_class():
+    model = CalibratedClassifierCV(Tuner(pos_label="fraud"), cv=2).fit(X, WORDS)
+    assert rt.evaluate(model, X, WORDS).labels == ("ok", "fraud")
+    assert Tuner(FrozenEstimator(model)).fit(X, WORDS).pos_label_ == "fraud"

@@ -136,3 +136,17 @@ def test_bad_values_are_refused():
             call(5)
     with pytest.raises(ValueError, match="more than two classes"):
         rt.ThresholdTunedClassifier(prevalence=0.1).fit(X, y + (X[:, 0] > 1))
+
+
+def test_a_report_follows_the_prevalence_of_its_point():
+    X, y = blobs()
+    curve = rt.RocCurve.from_predictions(y, X[:, 0])
+    point = rt.select_threshold(curve, prevalence=0.01)
+    assert rt.report(curve, point).operating_point == point
+
+
+def test_rows_of_one_class_have_no_metric_at_a_prevalence():
+    X, y = blobs()
+    clf = rt.ThresholdTunedClassifier(prevalence=0.02).fit(X, y)
+    point = rt.evaluate(clf, X[y == 1], y[y == 1]).operating_point
+    assert np.isnan([point.metric(name) for name in ("f1", "mcc", "precision")]).all()

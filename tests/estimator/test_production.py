@@ -11,6 +11,7 @@ from scipy.special import logit
 from scipy.stats import binomtest, norm
 from sklearn import metrics
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -240,3 +241,25 @@ def test_the_first_export_format_stays_readable():
         "column": 0}"""
     rule = rt.DecisionRule.from_dict(json.loads(text))
     assert rule.predict([-0.1, 0.0]).tolist() == ["ok", "fraud"]
+
+
+def test_pooled_checks_read_counts_as_repeated_rows():
+    y = TARGETS["labels"].to_numpy()
+    clf = Tuner(average="micro", at_least={"recall": 0.7}).fit(X, y)
+    counts = np.arange(600) % 4
+    table = rt.evaluate(clf, X, y, counts=counts)
+    rows = rt.evaluate(clf, X.repeat(counts, axis=0), y.repeat(counts, axis=0))
+    assert astuple(table.checks[0].interval) == pytest.approx(
+        astuple(rows.checks[0].interval)
+    )
+
+
+def test_rows_without_their_prices_are_still_reported():
+    frame = pd.DataFrame({"risk": X[:, 0], "amount": np.exp(X[:, 1])})
+    model = make_pipeline(
+        make_column_transformer(("passthrough", ["risk"])), GaussianNB()
+    )
+    clf = Tuner(model, criterion=rt.Cost(fn="amount")).fit(frame, Y)
+    report = rt.evaluate(clf, frame[["risk"]], Y)
+    assert report.auc == rt.evaluate(clf, frame, Y).auc
+    assert np.isnan(report.criterion[1])
