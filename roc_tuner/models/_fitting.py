@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import clone, is_classifier
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from .._types import Features, Labels, Model, Params
 from ..tasks import Target
+from ._early_steps import label_readers
 from ._layers import Layers
 from ._rare_labels import constant_answer, fit_label
 from ._stand_ins import fit_with_stand_ins
@@ -71,12 +73,34 @@ def _fit_each_label(
     params: Params,
     groups: NDArray[Any] | None,
 ) -> Model:
+    if _can_share_steps(model, params):
+        model = clone(model)
+        early, (name, last) = model[:-1], model.steps[-1]
+        X = early.fit_transform(X)
+        params = {key.removeprefix(f"{name}__"): v for key, v in params.items()}
+        model.steps = [
+            *early.steps,
+            (name, _fit_each_label(last, X, target, params, groups)),
+        ]
+        return model
     fit = partial(fit_copy, model, X, params=params, groups=groups)
     copies = [fit_label(partial(fit, y), y.values()) for y in target.columns()]
     if all(constant_answer(each) is not None for each in copies):
         # What fails on every label is the model's fault, so let its error through.
         fit(max(target.columns(), key=lambda y: len(y.rarer_side(0))))
     return join_label_models(model, copies)
+
+
+def _can_share_steps(model: Model, params: Params) -> bool:
+    """Say whether a pipeline's early steps would come out the same for every label."""
+    if type(model) is not Pipeline:
+        return False
+    layers = Layers([model], model.steps[-1][1])
+    return (
+        bool(layers.early_steps)
+        and all(key.startswith(layers.prefix) for key in params)
+        and next(label_readers(layers), None) is None
+    )
 
 
 def labels_for(model: Model, target: Target) -> Labels:

@@ -1,15 +1,16 @@
 """Out-of-fold scores from a bagged model's one fit."""
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.utils import check_array, get_tags
+from sklearn.base import clone, is_classifier
+from sklearn.utils import check_array
 from sklearn.utils.validation import has_fit_parameter
 
 from .._types import Features, Model, Params
 from ..curve import Floats, Positions
 from ..tasks import Scores, Target
+from ._early_steps import label_readers, parts_of
 from ._fitting import labels_for, needs_a_copy_per_label
-from ._layers import Layers, is_search, overrides
+from ._layers import Layers, is_search
 from ._scores import as_scores, label_probabilities
 
 
@@ -99,7 +100,7 @@ def _refuse_unknown_bags(layers: Layers) -> None:
     # Bagging hands a member that takes weights every row, and weighs some at zero.
     member = bagged.get_params(deep=False).get("estimator")
     if member is not None and has_fit_parameter(member, "sample_weight"):
-        for part in _parts_of(member):
+        for part in parts_of(member):
             if is_classifier(part) and not has_fit_parameter(part, "sample_weight"):
                 raise ValueError(
                     f"cv='oob' cannot be used with {type(part).__name__} inside "
@@ -128,27 +129,10 @@ def _refuse_uneven_bags(forest: Model, target: Target) -> None:
             )
 
 
-def _parts_of(model: Model) -> list[BaseEstimator]:
-    nested = model.get_params().values() if isinstance(model, BaseEstimator) else ()
-    return [model, *(part for part in nested if isinstance(part, BaseEstimator))]
-
-
 def _refuse_steps_that_learn_labels(layers: Layers) -> None:
     """Earlier steps are fitted on all rows, so the labels would leak through them."""
-    from sklearn.feature_selection import SelectorMixin, VarianceThreshold
-
-    for step in layers.early_steps:
-        for part in [] if Layers.of(step).frozen else _parts_of(step):
-            # Selectors use the labels without saying so in their tags.
-            selects = isinstance(part, SelectorMixin) and not isinstance(
-                part, VarianceThreshold
-            )
-            # So may a step that is not scikit-learn's.
-            unknown = any(
-                overrides(part.__class__, m) for m in ("fit", "fit_transform")
-            )
-            if selects or unknown or get_tags(part).target_tags.required:
-                raise ValueError(
-                    f"cv='oob' cannot be used with {type(part).__name__}, which could "
-                    "learn the labels of the out-of-bag rows; use an integer cv."
-                )
+    for part in label_readers(layers):
+        raise ValueError(
+            f"cv='oob' cannot be used with {type(part).__name__}, which could "
+            "learn the labels of the out-of-bag rows; use an integer cv."
+        )

@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import UndefinedMetricWarning
+from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, KFold, RepeatedKFold
@@ -425,3 +426,20 @@ def test_a_fit_on_many_labels_keeps_little_more_than_their_scores():
     assert [curve.auc for curve in clf.roc_curve_] == clf.auc_.tolist()
     assert len(pickle.dumps(clf)) < 1.25 * 8 * Y.size
     assert len(clf.fit(X, y[:, :3]).roc_curve_) == 3
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("reads_labels", [False, True])
+def test_labels_share_the_steps_that_do_not_read_them(reads_labels, weighted):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 4))
+    Y = X[:, :3] + rng.normal(size=(200, 3)) > 0.5
+    weights = rng.integers(1, 4, 200) if weighted else None
+    step = SelectKBest(k=1) if reads_labels else StandardScaler()
+    model = make_pipeline(step, LogisticRegression())
+    clf = Tuner(model).fit(X, Y, sample_weight=weights)
+    assert isinstance(clf.estimator_, MultiOutputClassifier) == reads_labels
+    assert not hasattr(step, "n_features_in_")
+    for label, proba in zip(Y.T, clf.estimator_.predict_proba(X), strict=True):
+        alone = clone(model).fit(X, label, logisticregression__sample_weight=weights)
+        np.testing.assert_allclose(proba, alone.predict_proba(X))
