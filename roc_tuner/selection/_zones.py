@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,8 @@ class Zones(Tabular):
         The negative and the positive label.
     scale : {"score", "probability", "decision_function", "log_odds", "saving"}
         What the curve ranked.
+    categories : tuple or None
+        The names of the scores 0, 1, ..., if the marker was ordered categories.
 
     Examples
     --------
@@ -66,6 +69,7 @@ class Zones(Tabular):
     high_point: OperatingPoint | None
     labels: tuple[Any, Any]
     scale: Scale
+    categories: tuple[Any, ...] | None = None
 
     @property
     def low(self) -> float:
@@ -96,7 +100,8 @@ class Zones(Tabular):
 
         ``scores`` are on the scale of ``low`` and ``high``, so the positive class's
         probabilities wherever the model has them. Where the curve was ranked by
-        log-odds, pass ``log_odds`` instead to meet the exact cuts.
+        log-odds, pass ``log_odds`` instead to meet the exact cuts. A marker of
+        ordered categories is given by their names.
         """
         if (scores is None) == (log_odds is None):
             raise ValueError("Pass either scores or log_odds, not both or neither.")
@@ -106,6 +111,8 @@ class Zones(Tabular):
                     "These zones' curve was not ranked by log-odds; pass scores."
                 )
             return zones_of(self, _check_scores(log_odds, "log_odds"))
+        if self.categories:
+            scores = _places(scores, self.categories)
         values = _check_scores(scores, "scores")
         if self.scale in ("log_odds", "probability"):
             self._check_probabilities(values)
@@ -162,6 +169,23 @@ def _place(values: NDArray[Any], low: Any, high: Any) -> NDArray[np.intp]:
         if cut is not None:
             zone += values >= np.float64(cut)
     return zone
+
+
+def _places(scores: ArrayLike, categories: tuple[Any, ...]) -> ArrayLike:
+    """Give categories their places on the curve; numbers that name none are places."""
+    values = as_vector(scores, "scores").tolist()
+    places = {category: place for place, category in enumerate(categories)}
+    unknown = [value for value in values if value not in places]
+    if not unknown:
+        return [places[value] for value in values]
+    if all(isinstance(value, Real) for value in values) and not any(
+        isinstance(category, Real) for category in categories
+    ):
+        return scores
+    raise ValueError(
+        f"scores holds {unknown[0]!r}, which is none of the categories {categories} "
+        "and so lies in no zone."
+    )
 
 
 def _check_scores(scores: Any, name: str) -> NDArray[Any]:
@@ -271,7 +295,7 @@ def select_zones(
     warn_of(*doubt_ranking(curve.auc))
     curve = at_prevalence(curve, plain.prevalence)
     low, high = (None if at is None else point_at(curve, at) for at in positions)
-    return Zones(low, high, curve.labels, curve.scale)
+    return Zones(low, high, curve.labels, curve.scale, curve.categories)
 
 
 def _bounded(rule: Rule, floors: object, side: str) -> Rule:

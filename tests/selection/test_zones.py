@@ -209,3 +209,16 @@ def test_the_classifier_refuses_zones_that_do_not_cut_its_scores():
             model.predict_zone(X, given)
     with pytest.raises(TypeError, match="select_zones"):
         clf.predict_zone(X, (0.1, 0.9))
+
+
+@pytest.mark.parametrize("order", [["low", "mid", "high"], [3, 2, 1]])
+def test_ordered_categories_are_assigned_by_name(order):
+    places = [0, 0, 1, 1, 2, 2]
+    grade = pd.Series(pd.Categorical.from_codes(places, order, ordered=True))
+    curve = RocCurve.from_predictions([0, 0, 0, 1, 1, 1], grade)
+    zones = select_zones(curve, {"recall": 1}, {"precision": 1})
+    assert zones.assign(grade).tolist() == places
+    assert zones.assign(order[::-1]).tolist() == [2, 1, 0]
+    for stranger in ("other", None):
+        with pytest.raises(ValueError, match="none of the categories"):
+            zones.assign([order[0], stranger])
