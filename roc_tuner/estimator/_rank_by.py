@@ -23,7 +23,8 @@ def check_rank_by(rank_by: object, rule: Rule) -> None:
     if rank_by == "saving" and rule.guarantee:
         raise ValueError(
             "rank_by='saving' cannot be used with confidence_level, because the tuning "
-            "rows also fit its calibration, and the guarantee would not be exact."
+            "rows also fit its calibration, and the guarantee would not be exact. "
+            "For a guarantee, fit with rank_by='score'."
         )
 
 

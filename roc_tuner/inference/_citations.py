@@ -1,7 +1,8 @@
 """The published method behind each interval of a report, and what we changed."""
 
-from ..curve import RocCurve
+from ..curve import RocCurve, get_metric
 from ._auc_interval import AucMethod
+from ._check import Check
 
 _DELONG = "DeLong's variance (DeLong et al. 1988, Biometrics 44:837)"
 _OBUCHOWSKI = "Obuchowski's variance for clusters (1997, Biometrics 53:567)"
@@ -16,7 +17,9 @@ _AUC = {
 }
 
 
-def cite_methods(curve: RocCurve, method: AucMethod, has_checks: bool) -> list[str]:
+def cite_methods(
+    curve: RocCurve, method: AucMethod, checks: tuple[Check, ...]
+) -> list[str]:
     """Return a sentence for each kind of interval."""
     lines = [
         f"AUC: {_AUC[method].format(_OBUCHOWSKI if curve.grouped else _DELONG)}.",
@@ -30,7 +33,7 @@ def cite_methods(curve: RocCurve, method: AucMethod, has_checks: bool) -> list[s
             "At the stated prevalence: Precision and NPV from the likelihood ratios' "
             f"bounds; accuracy and alert rate by {_MOVER_SUM}."
         )
-    if has_checks:
+    if not all(get_metric(check.metric).share for check in checks):
         lines.append(f"Constraints on other metrics: roc_tuner's form of {_MOVER_SUM}.")
     if curve.rows is not None:
         lines.append(

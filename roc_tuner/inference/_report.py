@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._public import ReadOnlyArrays, per_task, public
 from .._tables import Table, Tabular, format_count
 from ..curve import (
+    CELLS,
     METRICS,
     RANKING_METRICS,
     Floats,
@@ -36,6 +37,7 @@ from ._shares import Cells
 _SHOWN = {"auc": RANKING_METRICS["auc"]} | METRICS | RANKING_METRICS
 _LINES = [*_SHOWN, *RATIOS]
 _AVERAGE = "macro average"
+_SUMMARY = "tpr", "fpr", "precision", "f1"
 # A printed report shows no more classes than these across, and down.
 _MOST_COLUMNS, _MOST_LINES = 12, 30
 
@@ -183,7 +185,7 @@ class Report(Tabular, ReadOnlyArrays):
         total = format_count(first.n_positive + first.n_negative)
         counted = first.weighting in ("none", "counts")
         size = f"{total} rows" if counted else f"total weight {total}"
-        size += " in groups" * first.grouped
+        size += _in_groups(first)
         size += f" ({self.n_omitted} more omitted as missing)" * bool(self.n_omitted)
         kind = "Cross-validated report" if self.cross_validated else "Held-out report"
         kind = kind if self.of_model else "Report"
@@ -207,16 +209,25 @@ class Report(Tabular, ReadOnlyArrays):
             if self.confusion_matrix.ndim == 2:
                 blocks += _confusions(self.confusion_matrix, self.labels)
             blocks += _summary([*map(str, self.labels), _AVERAGE], parts, bounds)
-        reasons = dict.fromkeys(filter(None, map(why_no_interval, curves)))
+            if self.confusion_matrix.ndim == 3:
+                blocks.append(_micro_average(self.operating_point))
         if self.criterion:
             blocks.append("Criterion: {} is {:.4f}.".format(*self.criterion))
-        blocks += [*_verdicts(self.checks, bounds), *list(reasons)[:1]]
+        blocks += [*_verdicts(self.checks, bounds), *self._why_no_interval()]
         if any(task.has_bounds for task in self._tasks()):
-            methods = cite_methods(first, self.method, bool(self.checks))
+            methods = cite_methods(first, self.method, self.checks)
             blocks.append(
                 "\n".join(fill(m, 88, subsequent_indent="  ") for m in methods)
             )
         return blocks
+
+    def _why_no_interval(self) -> list[str]:
+        """Give the first reason, and say whose it is unless all share it."""
+        reasons = list(map(why_no_interval, per_task(self.roc_curve)))
+        for label, reason in zip(self.labels, reasons, strict=False):
+            if reason:
+                return [reason if len(set(reasons)) == 1 else f"For {label}: {reason}"]
+        return []
 
 
 class _Task(NamedTuple):
@@ -246,6 +257,22 @@ class _Task(NamedTuple):
         table[0, 1:] = auc.low, auc.high
         ratios = [astuple(self.ratio(name, level))[:3] for name in RATIOS]
         return np.vstack([table, ratios])
+
+
+def _in_groups(curve: RocCurve) -> str:
+    groups = (curve.rows or {}).get("groups")
+    if curve.grouped and groups is not None:
+        return f" in {len(np.unique(groups))} groups"
+    return " in groups" * curve.grouped
+
+
+def _micro_average(points: tuple[OperatingPoint, ...]) -> str:
+    totals: dict[str, Any] = {
+        cell: sum(getattr(point, cell) for point in points) for cell in CELLS
+    }
+    pooled = replace(points[0], **totals)
+    values = (f"{name} {pooled.metric(name):.4f}" for name in _SUMMARY)
+    return f"Micro average, of all labels' pooled counts: {', '.join(values)}."
 
 
 def _direction(curve: RocCurve, point: OperatingPoint) -> str:
@@ -305,8 +332,7 @@ def _summary(
     names: list[str], parts: list[NDArray[Any]], bounds: str
 ) -> list[str | Table]:
     """Show a line for each class or label, or of very many only the worst."""
-    shown = ["tpr", "fpr", "precision", "f1"]
-    values = np.array(parts)[:, [[*_SHOWN].index(name) for name in shown], 0]
+    values = np.array(parts)[:, [[*_SHOWN].index(name) for name in _SUMMARY], 0]
     n_tasks, picked, preface = len(parts) - 1, list(range(len(parts))), []
     if n_tasks > _MOST_LINES:
         picked = [*values[:-1, -1].argsort(kind="stable")[:_MOST_LINES], n_tasks]
@@ -317,4 +343,4 @@ def _summary(
         _with_interval(names[i], parts[i][0]) + [f"{value:.4f}" for value in values[i]]
         for i in picked
     ]
-    return [*preface, [["", "auc", bounds, *shown], *lines]]
+    return [*preface, [["", "auc", bounds, *_SUMMARY], *lines]]

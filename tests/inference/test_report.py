@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 from scipy.stats import contingency
+from sklearn.metrics import f1_score
 from sklearn.naive_bayes import GaussianNB
 
 import roc_tuner as rt
@@ -148,3 +149,26 @@ def test_a_curve_without_its_rows_has_ratios_but_no_bounds():
     )
     assert np.isnan(found.table()["low"]).all()
     assert "Wilson" not in str(found)
+
+
+def test_the_title_counts_the_groups_that_are_left():
+    marker, patient = [1, 2, 3, 4, np.nan], ["a", "a", "b", "c", "d"]
+    curve = curve_of([0, 1, 0, 1, 1], marker, groups=patient, nan_policy="omit")
+    assert "4 rows in 3 groups (1 more" in str(rt.report(curve, 2))
+
+
+def test_a_report_of_labels_has_the_micro_average_and_names_a_rare_label():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    Y = pd.DataFrame(X + rng.normal(size=X.shape) > [0, 1], columns=["a", "b"])
+    clf = rt.ThresholdTunedClassifier().fit(X, Y)
+    Y["b"] = Y.index == 0
+    printed = str(rt.evaluate(clf, X, Y))
+    assert f"f1 {f1_score(Y, clf.predict(X), average='micro'):.4f}." in printed
+    assert "For b: Intervals need" in printed
+
+
+@pytest.mark.parametrize(("metric", "cited"), [("recall", False), ("f1", True)])
+def test_the_method_for_other_metrics_is_cited_only_if_used(metric, cited):
+    clf = rt.ThresholdTunedClassifier(at_least={metric: 0.1}).fit(*blobs())
+    assert ("on other metrics" in str(clf.report())) == cited
