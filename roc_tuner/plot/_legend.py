@@ -12,6 +12,7 @@ from ._style import AS_TYPED, is_small, size_in_points
 
 # The least that journals commonly take, in points.
 _SMALL_PRINT = 7
+_ROOM_TO_SHRINK = 1.3
 _COMPACT = {"labelspacing": 0.3, "borderaxespad": 0.2, "handletextpad": 0.5}
 
 
@@ -54,6 +55,9 @@ def legend_in_corner(ax: Axes, handles: Sequence[Artist]) -> None:
         engine.execute(figure)
         ax.apply_aspect()
     box = legend.get_window_extent()
+    if not all(other.has_data() for other in figure.axes):
+        # The labels of panels still to be drawn will shrink these Axes.
+        box = box.expanded(_ROOM_TO_SHRINK, _ROOM_TO_SHRINK).anchored("SE", box)
     if any(
         line.get_transform().transform_path(line.get_path()).intersects_bbox(box, False)
         for line in ax.lines

@@ -39,6 +39,8 @@ _GUIDE: dict[str, Any] = {"color": "#999999", "lw": 0.7}
 _CURVE: dict[str, Any] = {"gid": "curve"}
 # The legend of more curves than this goes beside the Axes.
 _FEW = 3
+# A legend names no more curves than fit beside the Axes.
+_MOST_NAMED = 15
 
 
 def named_views(
@@ -149,10 +151,13 @@ def mark_points(ax: Axes, view: View, metrics: tuple[str, str], colour: Any) -> 
 
 
 def add_key(ax: Axes, place_few: Callable[[Axes, Sequence[Artist]], None]) -> None:
-    """List every curve on the Axes, and explain the marks and guides."""
+    """List the curves on the Axes, and explain the marks and guides."""
     curves = lines_of(ax, "curve")
     bands = [area for area in ax.collections if area.get_gid() == "band"]
-    handles: list[Artist] = [*curves, *bands[:1]]
+    handles: list[Artist] = [*curves[:_MOST_NAMED]]
+    if unnamed := len(curves[_MOST_NAMED:]):
+        handles.append(Line2D([], [], ls="none", label=f"and {unnamed} more"))
+    handles += bands[:1]
     marks = {m.get_label(): m for role in _MARKS for m in lines_of(ax, role)}
     if is_small(ax) and list(marks) == [_MARKS["chosen"]["label"]]:
         marks = {}  # A lone dot on each curve explains itself.

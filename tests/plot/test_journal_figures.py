@@ -110,3 +110,34 @@ def test_hundreds_of_classes_get_a_colour_bar_and_names_that_do_not_overlap():
     for ticks in ax.get_xticklabels(), ax.get_yticklabels():
         boxes = [tick.get_window_extent() for tick in ticks]
         assert not any(a.overlaps(b) for a, b in itertools.pairwise(boxes))
+
+
+@pytest.mark.parametrize("picture", OVERLAYS)
+def test_the_legend_of_fifty_labels_stays_on_the_figure(picture):
+    X = np.random.default_rng(0).normal(size=(300, 50))
+    Y = X > 0.5
+    ax = picture(ThresholdTunedClassifier().fit(X, Y))
+    ax.figure.draw_without_rendering()
+    box = ax.get_legend().get_window_extent()
+    assert ax.figure.bbox.padded(1).count_contains(box.corners()) == 4
+    assert len(drawn(ax, "curve")) == 50
+    assert "and 35 more" in legend_text(ax)
+
+
+def test_later_panels_do_not_push_a_legend_onto_its_curves():
+    patients = datasets.load_diabetes(as_frame=True, scaled=False).frame
+    markers = {
+        name: RocCurve.from_predictions(patients["target"] > 200, patients[name])
+        for name in ("bmi", "bp")
+    }
+    size = 255 / 25.4, 170 / 25.4
+    figure, axes = plt.subplots(2, 3, figsize=size, layout="constrained")
+    plot.roc(markers, ax=axes[0, 0], interval=True, point=False)
+    for ax in axes.flat[1:]:
+        plot.distributions(markers["bmi"], ax=ax)
+        ax.set_title("A title\nof two lines")
+    figure.draw_without_rendering()
+    ax = axes[0, 0]
+    box = ax.get_legend().get_window_extent()
+    for line in drawn(ax, "curve"):
+        assert not box.count_contains(ax.transData.transform(line.get_xydata()))
