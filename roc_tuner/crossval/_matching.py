@@ -107,7 +107,8 @@ class ScaleMap(NamedTuple):
         mapped *= slopes.repeat(per_slope)
         mapped += values.repeat(nearest)
         if np.count_nonzero(still := knots == values):  # No shift, so no rounding.
-            unmoved = np.r_[still[0], still] & np.r_[still, still[-1]]
+            ends = np.concatenate([still[:1], still, still[-1:]])
+            unmoved = ends[1:] & ends[:-1]
             np.copyto(mapped, ascending, where=unmoved.repeat(per_slope))
         return np.maximum.accumulate(mapped).astype(ascending.dtype, copy=False)
 

@@ -112,9 +112,13 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     model = join_label_models(own, models) if target.several_labels else own
 
     def score(fold: int, positions: Positions) -> Scores:
+        # On few rows a fold scores them all, which is quicker in their own order.
+        picked = None if len(positions) >= len(rows) else positions
         log_odds = stack_rows(
-            (each[fold].log_odds(X, positions) for each in trained), len(target.names)
+            (each[fold].log_odds(X, picked) for each in trained), len(target.names)
         )
+        if picked is None:
+            log_odds = log_odds.take(positions, axis=1)
         return as_scores(log_odds, "log_odds", blank, target)
 
     if plan.holds_out:

@@ -5,6 +5,7 @@ So they are the same whether the rows are seen all at once or a stretch at a tim
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -43,16 +44,16 @@ class Deal:
         """Return each fold's rows, given each class's and how many came before."""
         numbers = np.arange(self.n_folds, dtype=np.min_scalar_type(self.n_folds))
         fold_of_run = np.tile(numbers, _RUNS_PER_FOLD)
-        laps = np.arange(_RUNS_PER_FOLD)[:, np.newaxis]
-        sizes = np.array(self.sizes)[:, np.newaxis]
-        n_laps = (sizes.min(axis=2, keepdims=True) // _SHORTEST_RUN).clip(1, len(laps))
-        runs = (sizes + laps) // n_laps * (laps < n_laps)
-        ends = runs.reshape(len(classes), -1).cumsum(axis=1)
         fold_of = np.empty(sum(map(len, classes)), numbers.dtype)
-        for positions, own_ends, start in zip(classes, ends, before, strict=True):
-            lengths = np.minimum(np.maximum(own_ends - start, 0), len(positions))
-            lengths[1:] -= lengths[:-1]
-            fold_of[positions] = fold_of_run.repeat(lengths)
+        for positions, sizes, start in zip(classes, self.sizes, before, strict=True):
+            n_laps = min(max(min(sizes) // _SHORTEST_RUN, 1), _RUNS_PER_FOLD)
+            runs = ((size + lap) // n_laps for lap in range(n_laps) for size in sizes)
+            ends = [
+                min(max(end - start, 0), len(positions))
+                for end in accumulate(runs, initial=0)
+            ]
+            lengths = [stop - begin for begin, stop in pairwise(ends)]
+            fold_of[positions] = fold_of_run[: len(lengths)].repeat(lengths)
         return positions_by_code(fold_of, self.n_folds)
 
 

@@ -30,7 +30,7 @@ class ScoredRows(NamedTuple):
 
     def take(self, rows: slice | NDArray[Any]) -> "ScoredRows":
         """Select rows by slice, index or mask."""
-        return ScoredRows._make(None if c is None else c[rows] for c in self)
+        return ScoredRows._make([None if c is None else c[rows] for c in self])
 
     def without_zero_weights(self) -> "ScoredRows":
         """Drop the rows that count for nothing."""

@@ -39,7 +39,8 @@ def report(
         In the marker's units, or the name of a category. Of a point, which may come
         from another curve, only the cut is used.
     prevalence : float, optional
-        The share of positives where the test will be used; by default the curve's.
+        The share of positives where the test will be used; by default the point's, or
+        else the curve's.
     confidence_level : float, default=0.95
     method : {"adjusted", "wald", "bootstrap"}, default="adjusted"
         For the AUC, as in `auc_interval`. The bootstrap has ``random_state=0``.

@@ -31,6 +31,9 @@ WholeCounts = NDArray[np.int64]
 # Drawing a step's count at once costs as much as drawing this many rows one by one.
 _ROWS_PER_STEP = 16
 _BLOCK = 2**15
+# Scaling 32 random bits is twice as fast as numpy's exact method. Up to this many rows,
+# their chances then differ by under 1 in 30,000.
+_SCALED_ROWS = 2**17
 _MOST_STREAMS = 16
 _Result = TypeVar("_Result")
 
@@ -166,7 +169,9 @@ def map_resamples(
         own = sizes[stream::n_streams]
         return [result for size in own for result in measure(sampler.draw(size, rng))]
 
-    return list(chain.from_iterable(in_threads(run, range(n_streams), draws.n_jobs)))
+    # On short arrays threads would only wait for each other.
+    n_jobs = draws.n_jobs if 2 * sampler.width > _BLOCK else None
+    return list(chain.from_iterable(in_threads(run, range(n_streams), n_jobs)))
 
 
 def check_resamples(n_resamples: object) -> None:
@@ -230,11 +235,20 @@ def _redraw(column: WholeCounts, size: int, rng: np.random.Generator) -> WholeCo
     if n_rows > _ROWS_PER_STEP * len(column):
         shares = np.diff(column, prepend=0) / n_rows
         return rng.multinomial(n_rows, shares, size).cumsum(axis=1)
-    draws = rng.integers(1, n_rows + 1, (size, n_rows))
-    if size > 1:
-        draws += np.arange(0, size * (n_rows + 1), n_rows + 1)[:, np.newaxis]
+    draws = _draw_rows(n_rows, size, rng)
+    draws += np.arange(1, size * (n_rows + 1), n_rows + 1)[:, np.newaxis]
     times = np.bincount(draws.ravel(), minlength=size * (n_rows + 1)).reshape(size, -1)
     return times.cumsum(axis=1, out=times).take(column, axis=1, mode="clip")
+
+
+def _draw_rows(n_rows: int, size: int, rng: np.random.Generator) -> WholeCounts:
+    """Return ``size`` lines of ``n_rows`` numbers, each under ``n_rows``."""
+    if n_rows > _SCALED_ROWS:
+        return rng.integers(0, n_rows, (size, n_rows))
+    bits = rng.bit_generator.random_raw((size * n_rows + 1) // 2).view(np.uint32)
+    draws = np.multiply(bits[: size * n_rows], n_rows, dtype=np.int64)
+    draws >>= 32
+    return draws.reshape(size, n_rows)
 
 
 def _never_drawn(sizes: WholeCounts, times: WholeCounts) -> Any:

@@ -99,12 +99,12 @@ def test_memory_does_not_grow_with_the_resamples():
     assert peak < 5e6  # All the resamples' counts at once would take 80 MB.
 
 
-@pytest.mark.parametrize("told", [{}, {"groups": np.arange(3000) // 3}])
+@pytest.mark.parametrize("told", [{}, {"groups": np.arange(30_000) // 3}])
 def test_threads_change_no_result(told):
-    y = np.arange(3000) % 4 == 0
+    y = np.arange(30_000) % 4 == 0
     curve = RocCurve.from_predictions(y, np.random.default_rng(0).normal(y), **told)
     for function in (partial(auc_interval, method="bootstrap"), bootstrap_threshold):
         one, two = (
-            function(curve, n_resamples=60, random_state=0, n_jobs=n) for n in (1, 2)
+            function(curve, n_resamples=20, random_state=0, n_jobs=n) for n in (1, 2)
         )
         assert one == two
