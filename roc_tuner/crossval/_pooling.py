@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 
 from .._threads import in_threads
 from .._types import Model
-from ..curve import Floats, RocCurve, Scale, ScoredRows, auc_of_rows, sort_order
+from ..curve import (
+    Floats,
+    RocCurve,
+    Scale,
+    ScoredRows,
+    auc_in_order,
+    auc_of_rows,
+    sort_order,
+)
 from ..models import model_scales, model_scores
 from ..tasks import Scores, Target, clearly_commoner
 from ._folds import Folds
@@ -164,15 +172,18 @@ def _measure_and_match(
             entries.take(slice(*spans[number])),
             scored.fold_scores[number].maps,
         )
-        flat = _is_flat(fold.scores)
+        flat, untied = _is_flat(fold.scores), False
         if maps and (scale_map := maps[task]):
-            in_place, order = fold.scores, sort_order(fold.scores)[0]
-            fold = fold.take(order)
+            in_place, (order, tied) = fold.scores, sort_order(fold.scores)
+            fold, untied = fold.take(order), not np.count_nonzero(tied)
             in_place[order] = scale_map.carry(fold.scores)
         n_positive = int(np.count_nonzero(fold.positive))
         n_negative = len(fold.positive) - n_positive
-        has_auc = n_positive and n_negative and not skip_auc
-        return auc_of_rows(fold) if has_auc else np.nan, n_positive, n_negative, flat
+        auc = np.nan
+        if n_positive and n_negative and not skip_auc:
+            is_ranked = untied and fold.weights is None
+            auc = auc_in_order(fold.positive) if is_ranked else auc_of_rows(fold)
+        return auc, n_positive, n_negative, flat
 
     results = in_threads(one_fold, range(len(spans)), scored.n_threads)
     *figures, flats = zip(*results, strict=True)

@@ -1,6 +1,6 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
-from ._auc import area_under, auc_of_rows, roc_auc
+from ._auc import area_under, auc_in_order, auc_of_rows, roc_auc
 from ._building import is_plain_sample, rows_behind
 from ._cost import Cost, cost_metric, metric_of_counts, refuse_row_costs
 from ._counting import (
@@ -55,7 +55,7 @@ from ._point import (
     describe_cut,
     describe_prevalence,
 )
-from ._positions import positions_at, spread_positions
+from ._positions import leaders, positions_at, spread_positions
 from ._reading_off import Region, check_rates
 from ._roc_curve import (
     RocCurve,
@@ -104,6 +104,7 @@ __all__ = [
     "area_under",
     "as_vector",
     "at_prevalence",
+    "auc_in_order",
     "auc_of_rows",
     "blocks",
     "build_curve",
@@ -128,6 +129,7 @@ __all__ = [
     "is_plain_sample",
     "joint_weighting",
     "later_category",
+    "leaders",
     "looks_finite",
     "merge_counts",
     "metric_of_counts",

@@ -11,7 +11,7 @@ from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
-from ._sorting import Packed, blocks, in_runs, sort_order
+from ._sorting import Packed, blocks, in_runs, sort_order, strict_direction
 
 
 def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
@@ -42,16 +42,27 @@ def auc_of_rows(rows: ScoredRows) -> float:
     """Return the AUC of rows that hold both classes."""
     if rows.weights is not None:
         return _weighted_auc(rows, rows.weights)
+    if step := strict_direction(rows.scores):
+        return auc_in_order(rows.positive[::step])
     if (packed := Packed.of(rows)) is None:
         places = np.unique(rows.scores, return_inverse=True)[1]
         packed = Packed(np.sort(2 * places + rows.positive))
-    # Mann and Whitney's rank sum, in integers. No curve is needed for it.
     keys, ranks = packed.keys, packed.positive().nonzero()[0]
-    n_positive, n_negative = len(ranks), len(keys) - len(ranks)
+    # Ties lie where a key follows its negative twin.
+    n_tied = sum(_tied_pairs(keys, ranks[part]) for part in blocks(len(ranks)))
+    return _from_ranks(ranks, len(keys), n_tied)
+
+
+def auc_in_order(positive: NDArray[np.bool_]) -> float:
+    """Return the AUC of unweighted rows whose scores strictly ascend."""
+    return _from_ranks(positive.nonzero()[0], len(positive), 0)
+
+
+def _from_ranks(ranks: NDArray[np.intp], n_rows: int, n_tied: int) -> float:
+    """Mann and Whitney's rank sum, in integers; it took the tied pairs for wins."""
+    n_positive = len(ranks)
     twice_wins = 2 * int(ranks.sum(dtype=np.int64)) - n_positive * (n_positive - 1)
-    # That took ties for wins. They lie where a key follows its negative twin.
-    twice_wins -= sum(_tied_pairs(keys, ranks[part]) for part in blocks(n_positive))
-    return twice_wins / (2 * n_positive * n_negative)
+    return (twice_wins - n_tied) / (2 * n_positive * (n_rows - n_positive))
 
 
 def _tied_pairs(keys: NDArray[Any], ranks: NDArray[np.intp]) -> int:

@@ -30,3 +30,10 @@ def spread_positions(
         picked += [crossings - 1, crossings.clip(max=len(tp) - 1)]
         picked.append(column.searchsorted(column[-1:]))
     return np.unique(np.concatenate(picked))
+
+
+def leaders(values: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Return ``argmax`` and ``max`` down the columns, without argmax's transposing."""
+    best, last = values.max(axis=0), len(values) - 1
+    to_last = np.arange(last, -1, -1, dtype=np.min_scalar_type(last))[:, np.newaxis]
+    return last - ((values == best) * to_last).max(axis=0).astype(np.intp), best

@@ -37,15 +37,18 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
     return ScoredRows._make(None if c is None else c.take(order) for c in rows)
 
 
-def _direction(scores: NDArray[Any]) -> int:
+def strict_direction(scores: NDArray[Any]) -> int:
+    """Like `_direction`, but 0 if any scores tie or they are too few to gain."""
+    return _direction(scores, np.less) if len(scores) > _SHORT else 0
+
+
+def _direction(scores: NDArray[Any], rises: np.ufunc = np.less_equal) -> int:
     """Return 1 for ascending scores, -1 for descending ones, else 0."""
     # A glance at a few rows rules out nearly every input.
     sample = scores[:: len(scores) // 8 + 1].tolist()
     step = 1 if scores[0] <= scores[-1] else -1
-    in_order = np.less_equal if step == 1 else np.greater_equal
-    is_sorted = (
-        sample[::step] == sorted(sample) and in_order(scores[:-1], scores[1:]).all()
-    )
+    neighbours = (scores[:-1], scores[1:])[::step]
+    is_sorted = sample[::step] == sorted(sample) and rises(*neighbours).all()
     return step if is_sorted else 0
 
 

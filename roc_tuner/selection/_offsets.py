@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..curve import Floats, Positions, sort_order, weighting_of
+from ..curve import Floats, Positions, leaders, sort_order, weighting_of
 from ._blocks import ROUNDING
 from ._contest import Contest
 
@@ -68,8 +68,8 @@ def _shared_offsets(contest: Contest, unit: float) -> Floats:
     totals = np.bincount(contest.truth, contest.weights, len(present))
     direction = np.zeros(len(present))
     direction[present] = unit * np.log(totals[present] / totals[present].mean())
-    by_row = np.ascontiguousarray(contest.claims.T)
-    called = np.array([(by_row - s * direction).argmax(axis=1) for s in _STRENGTHS])
+    offsets = np.multiply.outer(_STRENGTHS, direction)[..., np.newaxis]
+    called = np.array([leaders(contest.claims - each)[0] for each in offsets])
     columns, width = contest.column_of.take(called), contest.column_of[-1] + 1
     amounts = contest.amounts(slice(None), called)
     places = (columns + width * np.arange(len(called))[:, np.newaxis]).ravel()
@@ -113,7 +113,7 @@ class _Standings:
 
     def __init__(self, contest: Contest, offsets: Floats) -> None:
         self.contest, self.offsets = contest, offsets
-        self.called, self.margins = _leaders(contest.claims - offsets[:, np.newaxis])
+        self.called, self.margins = leaders(contest.claims - offsets[:, np.newaxis])
         self.counts = contest.counts(self.called)
 
     def merit(self) -> float:
@@ -126,7 +126,7 @@ class _Standings:
         held = (self.called == code).nonzero()[0]
         others = contest.claims.take(held, axis=1) - self.offsets[:, np.newaxis]
         others[code] = -np.inf
-        self.called[held], self.margins[held] = _leaders(others)
+        self.called[held], self.margins[held] = leaders(others)
         self.counts -= self._changes(held, code, 0)[:, 0]
 
         # The class takes a row if its lead over the runner-up exceeds its offset.
@@ -196,9 +196,3 @@ class _Standings:
         low, high = leads[best], leads[best - 1] if best else np.inf
         margin = min(high / 2 - low / 2, 1 + abs(leads[min(n_held, len(leads) - 1)]))
         return float(np.clip(self.offsets[code], low + margin, high - margin))
-
-
-def _leaders(margins: Floats) -> tuple[Positions, Floats]:
-    """Return the class with the largest margin in each column, and that margin."""
-    leaders = margins.argmax(axis=0)
-    return leaders, margins[leaders, np.arange(len(leaders))]

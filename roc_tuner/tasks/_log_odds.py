@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..curve import LOG_ODDS_LIMIT, Floats
+from ..curve import LOG_ODDS_LIMIT, Floats, leaders
 
 
 def against_the_rest(joint: Floats) -> Floats:
@@ -12,8 +12,8 @@ def against_the_rest(joint: Floats) -> Floats:
     aside first, since a sum that includes it would round the others away.
     """
     joint = np.maximum(joint, -LOG_ODDS_LIMIT, dtype=np.float64, order="C")
-    leader = joint.argmax(axis=0), np.arange(joint.shape[1])
-    first = joint[leader]
+    codes, first = leaders(joint)
+    leader = codes, np.arange(len(codes))
     joint[leader] = -np.inf
     second = joint.max(axis=0)
     # Anything lower adds nothing to a sum of at least 1, and underflow is slow.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, softmax
 
-from ..curve import LOG_ODDS_LIMIT, Floats, Scale
+from ..curve import LOG_ODDS_LIMIT, Floats, Scale, leaders
 from ..selection import Rule
 from ._target import Codes, Scores, Target
 
@@ -96,7 +96,7 @@ class Multiclass(Target):
         return distances
 
     def decide(self, scores: Scores, cuts: Floats) -> Codes:
-        return self.margins(scores, cuts).argmax(axis=0)
+        return leaders(self.margins(scores, cuts))[0]
 
 
 def _logit(probability: NDArray[np.floating]) -> Floats:
