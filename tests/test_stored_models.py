@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import multilabel_confusion_matrix, recall_score
 from sklearn.naive_bayes import GaussianNB
@@ -37,14 +38,26 @@ def examples():
     clf = tuner(criterion=cost, pos_label="no").fit(X, words)
     frozen = FrozenEstimator(GaussianNB().fit(X, words))
     curve, few = clf.roc_curve_, {"n_resamples": 20, "random_state": 0}
+    norms = partial(np.linalg.norm, axis=1)
+    told = {"sample_weight": 1 + np.arange(120) % 3, "groups": np.arange(120) // 3}
     return (X, words), [
         clf,
         clf.compact(),
         tuner(frozen, at_least={"recall": 0.8}, confidence_level=0.9).fit(X, words),
-        tuner(criterion=rt.Cost(fn=partial(np.linalg.norm, axis=1))).fit(X, y),
+        tuner(criterion=rt.Cost(fn=norms)).fit(X, y),
         tuner().fit(X, several),
         tuner().fit(X, X[:, :2] > 0.5),
+        tuner(average="micro").fit(X, sparse.csr_array(X[:, :3] > 0.5)),
+        tuner(criterion=rt.Cost(matrix=[[0, 1, 2], [4, 0, 1], [9, 3, 0]])).fit(
+            X, several
+        ),
+        tuner(criterion=rt.Cost(fn=norms, tp=0.1), rank_by="saving").fit(X, y),
+        tuner().fit(X, y, **told),
+        clf.compact().retune(threshold=0.3),
+        clf.decision_rule_,
         rt.ThresholdSearchCV(tuner(), {"criterion": ["f1", cost]}).fit(X, y),
+        rt.RocCurve.from_predictions(y, -X[:, 0], direction="lower", **told),
+        rt.evaluate(clf, X, words, **told),
         curve,
         clf.operating_point_,
         cost,
@@ -76,9 +89,13 @@ def answers(thing, X, y):
         }
         if hasattr(thing, "roc_curve_"):
             found["retuned"] = thing.retune().predict(X)
+        if hasattr(thing, "cv_scores_"):
+            found["rows"] = thing.cv_scores_
         return found
     if isinstance(thing, rt.ThresholdSearchCV):
         return answers(thing.best_estimator_, X, y) | {"score": thing.best_score_}
+    if isinstance(thing, rt.RocCurve):
+        return thing.table() | {"low": rt.auc_interval(thing, method="wald").low}
     if isinstance(thing, rt.Scorer):
         return thing(GaussianNB().fit(X, y), X, y)
     if hasattr(thing, "table"):
@@ -115,13 +132,7 @@ def test_stored_objects_answer_as_they_did():
                 now = rows_for(now, then["metric"])
             assert_still(now, then)
             opened.add(type(thing).__name__)
-    assert opened == CLASSES - {
-        "DecisionRule",
-        "Check",
-        "ThresholdSearchCV",
-        "SampleSize",
-        "Zones",
-    }  # No release has stored one yet.
+    assert opened == CLASSES
 
 
 @pytest.fixture(
