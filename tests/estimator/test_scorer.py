@@ -156,11 +156,13 @@ def test_a_search_hands_weights_to_the_scorer(data, routing, in_dict):
 
 def test_what_one_class_leaves_undefined_is_nan_with_a_warning(data):
     clf = ThresholdTunedClassifier().fit(*data)
-    scoring = scorer(
-        "auc", "recall", "fpr", "precision", "f1", "mcc", Cost(prevalence=0.1)
-    )
+    scoring = scorer("auc", "recall", "fpr", "precision", "f1", "mcc")
+    rows = np.zeros((5, 4)), np.zeros(5)
     with pytest.warns(UndefinedMetricWarning, match="only one class"):
-        scores = scoring(clf, np.zeros((5, 4)), np.zeros(5))
+        # Apart, since a Cost's prevalence would govern the other metrics too.
+        scores = scoring(clf, *rows) | {
+            "cost": scorer(Cost(prevalence=0.1))(clf, *rows)
+        }
     np.testing.assert_equal(
         list(scores.values()), [np.nan, np.nan, -0.0, 0, 0, 0, np.nan]
     )
