@@ -42,6 +42,11 @@ def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> Features:
         if (array.shape[1], names) == expected:
             return array
     validate_data(model, X, reset=reset, skip_check_array=True)
+    if named and expected[1]:  # scikit-learn 1.7 cannot read a polars frame's names.
+        raise ValueError(
+            f"The feature names should match those seen in fit, {expected[1]}; got "
+            f"{names}."
+        )
     return array
 
 
