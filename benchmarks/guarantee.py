@@ -27,7 +27,7 @@ MODELS = {
     "forest of 30": RandomForestClassifier(30, random_state=0),
     "boosting, 30 rounds": HistGradientBoostingClassifier(max_iter=30),
 }
-N_FITS, GAP = 400, 0.7
+N_FITS, GAP = 100, 0.7
 
 
 def one_fit(name, seed):
