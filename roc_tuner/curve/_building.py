@@ -15,15 +15,14 @@ if TYPE_CHECKING:
 
 def counted_fields(rows: ScoredRows) -> dict[str, Any]:
     """Count checked rows, and keep them only if intervals will need them."""
-    weighting, groups = weighting_of(rows.weights), rows.groups
+    weighting = weighting_of(rows.weights)
     if rows.counts is not None and np.array_equal(rows.weights, rows.counts):  # type: ignore[arg-type]
         weighting = "none" if weighting == "none" else "counts"
     elif rows.counts is not None and weighting == "none":
         weighting = "fractional"
     if weighting == "none":
-        rows = ScoredRows(rows.positive, rows.scores, groups=groups)
-    if groups is not None and rows.counts is None and np.bincount(groups).max() == 1:
-        rows = rows._replace(groups=None)
+        rows = ScoredRows(rows.positive, rows.scores, groups=rows.groups)
+    rows = rows.without_lone_groups()
     dtype, grouped = f"float{8 * rows.scores.itemsize}", rows.groups is not None
     if weighting in ("none", "counts") and not grouped:
         return _named(count_rows(rows), dtype, weighting)

@@ -38,6 +38,14 @@ class ScoredRows(NamedTuple):
             return self
         return self.take(np.flatnonzero(self.weights))
 
+    def without_lone_groups(self) -> "ScoredRows":
+        """Forget the groups if each is a single row."""
+        if self.groups is None or self.counts is not None:
+            return self
+        return (
+            self if np.bincount(self.groups).max() > 1 else self._replace(groups=None)
+        )
+
 
 class Sampling(NamedTuple):
     """How rows came to be in the data; these are the last fields of `ScoredRows`."""

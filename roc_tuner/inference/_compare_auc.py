@@ -117,13 +117,7 @@ def compare_auc(
         )
     markers = [Marker("score_a", score_a, pair[0]), Marker("score_b", score_b, pair[1])]
     study = read_study(y_true, markers, pos_label, nan_policy, (None, groups, counts))
-    rows, b = study.rows[0], study.rows[1].scores
-    if (
-        rows.counts is None
-        and rows.groups is not None
-        and np.bincount(rows.groups).max() == 1
-    ):
-        rows = rows._replace(groups=None)
+    rows, b = study.rows[0].without_lone_groups(), study.rows[1].scores
     if reason := why_too_few(rows):
         raise ValueError(reason)
 
