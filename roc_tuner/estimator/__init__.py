@@ -2,7 +2,7 @@
 
 from ._classifier import ThresholdTunedClassifier
 from ._fitted import curves_of, rules_of, summed_costs_of
-from ._inheriting import stated_pos_label
+from ._inheriting import given_prevalence, stated_pos_label
 from ._predicting import predict_held_out
 from ._scorer import Scorer, scorer
 from ._search import ThresholdSearchCV
@@ -15,6 +15,7 @@ __all__ = [
     "ThresholdTunedClassifier",
     "adopt",
     "curves_of",
+    "given_prevalence",
     "plan_fit",
     "predict_held_out",
     "rules_of",

@@ -46,6 +46,11 @@ def stated_pos_label(model: Model) -> Label:
     return stated_pos_label(params["estimator"])
 
 
+def given_prevalence(tuner: Model) -> float | None:
+    """Return the prevalence given to a tuner, or else to its `Cost`."""
+    return tuner.prevalence or getattr(tuner.criterion, "prevalence", None)
+
+
 def inherited_prevalence(model: Model, target: Target) -> float | None:
     """Return the share of the target's positives that a tuner expects, if any."""
     tuner = tuner_inside(model)

@@ -31,6 +31,7 @@ from ..models import TunerSearch, route_to_tuner
 from ..selection import Criterion, scoring_metrics, stated_prevalence
 from ._candidates import Candidate, judge, run_candidates, settle
 from ._classifier import ThresholdTunedClassifier
+from ._inheriting import given_prevalence
 from ._scorer import Scorer
 from ._search_results import raise_first_failure, report_failures, results_table
 from ._steps import plan_fit
@@ -275,8 +276,7 @@ class ThresholdSearchCV(
             scoring_metrics(scorer.metrics, scorer.max_fpr), scorer.prevalence
         ):
             return scorer
-        own = self.tuner.prevalence or getattr(self.tuner.criterion, "prevalence", None)
-        return replace(scorer, prevalence=own)
+        return replace(scorer, prevalence=given_prevalence(self.tuner))
 
     def _refit(
         self,

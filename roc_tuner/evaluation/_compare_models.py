@@ -20,7 +20,12 @@ from ..crossval import (
     make_folds,
     run_batch,
 )
-from ..estimator import Scorer, ThresholdTunedClassifier, stated_pos_label
+from ..estimator import (
+    Scorer,
+    ThresholdTunedClassifier,
+    given_prevalence,
+    stated_pos_label,
+)
 from ..models import Layers, group_params, weight_params
 from ..selection import Average, Criterion, scoring_metrics
 from ..tasks import check_target
@@ -178,7 +183,7 @@ def _shared_pos_label(tuners: dict[Any, Model], y: Labels) -> Label:
 def _shared_prevalence(tuners: dict[Any, Model]) -> float | None:
     inners = {name: Layers.of(tuner).inner for name, tuner in tuners.items()}
     stated = {
-        name: inner.prevalence or getattr(inner.criterion, "prevalence", None)
+        name: given_prevalence(inner)
         for name, inner in inners.items()
         if isinstance(inner, ThresholdTunedClassifier)
     }
