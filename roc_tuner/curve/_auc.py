@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._counting import count_rows
+from ._counting import count_rows, count_tallied
 from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
 from ._sorting import Packed, blocks, in_runs, sort_order, strict_direction
+
+# Searching for the ends of one tie costs as much as scanning this many rows.
+_ROWS_PER_SEARCH = 40
 
 
 def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
@@ -44,13 +47,13 @@ def auc_of_rows(rows: ScoredRows) -> float:
         return _weighted_auc(rows, rows.weights)
     if step := strict_direction(rows.scores):
         return auc_in_order(rows.positive[::step])
+    if table := count_tallied(rows):
+        return float(area_under(*table[1:]))
     if (packed := Packed.of(rows)) is None:
         places = np.unique(rows.scores, return_inverse=True)[1]
         packed = Packed(np.sort(2 * places + rows.positive))
     keys, ranks = packed.keys, packed.positive().nonzero()[0]
-    # Ties lie where a key follows its negative twin.
-    n_tied = sum(_tied_pairs(keys, ranks[part]) for part in blocks(len(ranks)))
-    return _from_ranks(ranks, len(keys), n_tied)
+    return _from_ranks(ranks, len(keys), _tied_pairs(keys))
 
 
 def auc_in_order(positive: NDArray[np.bool_]) -> float:
@@ -65,16 +68,35 @@ def _from_ranks(ranks: NDArray[np.intp], n_rows: int, n_tied: int) -> float:
     return (twice_wins - n_tied) / (2 * n_positive * (n_rows - n_positive))
 
 
-def _tied_pairs(keys: NDArray[Any], ranks: NDArray[np.intp]) -> int:
-    """Count the pairs in the ties whose first positive row is among ``ranks``."""
-    own = keys[ranks]
-    follows_twin = keys[ranks - 1] == own - 1
-    if not np.count_nonzero(follows_twin):
+def _tied_pairs(keys: NDArray[Any]) -> int:
+    """Count the pairs of a positive and a negative row that have the same score."""
+    n_pairs, start = 0, 0
+    while start < len(keys):
+        # Each block ends where a score does.
+        last = keys[min(start + 2**15, len(keys)) - 1] | 1
+        stop = keys.searchsorted(last, side="right")
+        n_pairs += _tied_within(keys[start:stop])
+        start = stop
+    return n_pairs
+
+
+def _tied_within(keys: NDArray[Any]) -> int:
+    changed = keys[1:] ^ keys[:-1]
+    # Where only the label changes, a tie's negative rows end and its positives start.
+    turns = changed == 1
+    if not (n_ties := np.count_nonzero(turns)):
         return 0
-    first, own = ranks.compress(follows_twin), own.compress(follows_twin)
-    negatives = first - keys.searchsorted(own - 1)
-    positives = keys.searchsorted(own, side="right") - first
-    return int(negatives.astype(np.int64, copy=False).dot(positives))
+    if n_ties * _ROWS_PER_SEARCH < len(keys):
+        middles = turns.nonzero()[0] + 1
+        own = keys.take(middles)
+        starts, stops = keys.searchsorted(own - 1), keys.searchsorted(own, side="right")
+    else:
+        is_edge = np.ones(len(keys) + 1, np.bool_)
+        np.not_equal(changed, 0, out=is_edge[1:-1])
+        edges = is_edge.nonzero()[0]
+        runs = turns.take(edges[1:-1] - 1).nonzero()[0]
+        starts, middles, stops = (edges[offset:].take(runs) for offset in range(3))
+    return int((middles - starts).astype(np.int64, copy=False).dot(stops - middles))
 
 
 def _weighted_auc(rows: ScoredRows, weights: Floats) -> float:

@@ -19,16 +19,16 @@ _SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
-def blocks(n_rows: int, size: int = 16_384) -> Iterator[slice]:
+def blocks(n_rows: int, size: int = 16_384, *, start: int = 0) -> Iterator[slice]:
     """Cut rows into runs whose temporaries stay in cache, and need no fresh memory."""
-    return (slice(i, min(i + size, n_rows)) for i in range(0, n_rows, size))
+    return (slice(i, min(i + size, n_rows)) for i in range(start, n_rows, size))
 
 
 def sort_rows(rows: ScoredRows) -> ScoredRows:
     """Put the rows in ascending order of score. Ties stay in no particular order."""
     if len(rows.scores) <= _SHORT:
         return rows.take(rows.scores.argsort())
-    if step := _direction(rows.scores):
+    if step := direction(rows.scores):
         return rows.take(slice(None, None, step))
     if rows.weights is None and rows.groups is None and (packed := Packed.of(rows)):
         return packed.unpack(rows.scores.dtype)
@@ -38,11 +38,11 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
 
 
 def strict_direction(scores: NDArray[Any]) -> int:
-    """Like `_direction`, but 0 if any scores tie or they are too few to gain."""
-    return _direction(scores, np.less) if len(scores) > _SHORT else 0
+    """Like `direction`, but 0 if any scores tie or they are too few to gain."""
+    return direction(scores, np.less) if len(scores) > _SHORT else 0
 
 
-def _direction(scores: NDArray[Any], rises: np.ufunc = np.less_equal) -> int:
+def direction(scores: NDArray[Any], rises: np.ufunc = np.less_equal) -> int:
     """Return 1 for ascending scores, -1 for descending ones, else 0."""
     # A glance at a few rows rules out nearly every input.
     sample = scores[:: len(scores) // 8 + 1].tolist()
@@ -78,7 +78,7 @@ class Packed(NamedTuple):
             np.abs(keys, out=keys)
             keys += keys
         keys |= rows.positive
-        if len(keys) <= _SHORT or not (step := _direction(keys)):
+        if len(keys) <= _SHORT or not (step := direction(keys)):
             _sort_keys(keys)
             step = 1
         return Packed(keys[::step], exponent)

@@ -3,7 +3,8 @@ import pytest
 from scipy.stats import rankdata
 
 from roc_tuner import RocCurve, roc_auc
-from roc_tuner.curve import encode_labels
+from roc_tuner.curve import ScoredRows, encode_labels
+from roc_tuner.curve._tallying import tally
 
 
 def score_pools(dtype):
@@ -18,20 +19,43 @@ def score_pools(dtype):
     yield -abs(usual) - 1
 
 
+def assert_ranked_exactly(y, scores):
+    k, exact = y.sum(), scores.astype(float)
+    wins = rankdata(exact)[y].sum() - k * (k + 1) / 2
+    assert roc_auc(y, scores) == wins / (k * (len(y) - k))
+    curve, cuts = RocCurve.from_predictions(y, scores), np.unique(exact)[::-1]
+    np.testing.assert_array_equal(curve.cuts[1:], cuts)
+    below = np.sort(exact[y]).searchsorted(cuts)
+    np.testing.assert_array_equal(curve.tp[1:], k - below, strict=True)
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
-@pytest.mark.parametrize("n_rows", [50, 3000, 40_000])
+@pytest.mark.parametrize("n_rows", [50, 3000, 40_000, 70_000])
 def test_scores_of_any_sign_and_size_are_ranked_exactly(dtype, n_rows):
     rng = np.random.default_rng(1)
     for pool in score_pools(dtype):
         scores = rng.choice(np.array(pool, dtype), n_rows)
-        y, exact = rng.random(n_rows) < 0.5, scores.astype(float)
-        k = y.sum()
-        wins = rankdata(exact)[y].sum() - k * (k + 1) / 2
-        assert roc_auc(y, scores) == wins / (k * (n_rows - k))
-        curve, cuts = RocCurve.from_predictions(y, scores), np.unique(exact)[::-1]
-        np.testing.assert_array_equal(curve.cuts[1:], cuts)
-        below = np.sort(exact[y]).searchsorted(cuts)
-        np.testing.assert_array_equal(curve.tp[1:], k - below)
+        assert_ranked_exactly(rng.random(n_rows) < 0.5, scores)
+
+
+@pytest.mark.parametrize("n_grades", [2, 30, 900, 5000, 60_000, 10**7])
+@pytest.mark.parametrize(("step", "offset"), [(0.01, -3), (1e300, 0), (5e-324, 0)])
+def test_few_or_many_ties_are_counted_exactly(n_grades, step, offset):
+    rng = np.random.default_rng(2)
+    grades = rng.integers(0, n_grades, 100_000)
+    y = rng.random(len(grades)) < 0.1 + 0.5 * grades / n_grades
+    assert_ranked_exactly(y, grades * step + offset)
+
+
+@pytest.mark.parametrize("rows", [[1], [99_998], [70_001, 70_003]])
+@pytest.mark.parametrize("stray", [np.nextafter(0.5, 1), 0.505, -7, 1.7e308, -0.0])
+def test_scores_off_a_grid_are_not_merged_into_it(rows, stray):
+    rng = np.random.default_rng(3)
+    y, scores = rng.random(100_000) < 0.3, rng.integers(0, 100, 100_000) / 100
+    assert tally(ScoredRows(y, scores)) is not None
+    scores[rows] = [stray, np.nextafter(stray, 0)][: len(rows)]
+    y[rows] = True
+    assert_ranked_exactly(y, scores)
 
 
 def many_labels():

@@ -1,0 +1,52 @@
+"""Counting scores that lie on a grid, such as grades or votes, without a sort."""
+
+import math
+from itertools import chain
+
+import numpy as np
+
+from ._rows import ScoredRows
+from ._sorting import blocks, direction
+
+# A sort is quicker on fewer rows, and on a handful of values.
+_FEWEST_ROWS, _FEWEST_STEPS = 50_000, 12
+# Each step of the grid takes up to eight slots, which must stay in cache.
+_MOST_STEPS = 2048
+_SAMPLE = 512
+
+
+@np.errstate(over="ignore")
+def tally(rows: ScoredRows) -> ScoredRows | None:
+    """Merge equal rows into weighted ones; None if the scores seem not to repeat.
+
+    A sample suggests a grid. Every row is then compared with the score that holds its
+    slot, so a wrong guess costs time, and never exactness.
+    """
+    if rows.weights is not None or len(rows.scores) < _FEWEST_ROWS:
+        return None
+    sample = np.sort(rows.scores[:: len(rows.scores) // _SAMPLE]).astype(np.float64)
+    gaps = sample[1:] - sample[:-1]
+    span = float(sample[-1] - sample[0])
+    gap = float(gaps.min(initial=span, where=gaps > 0))
+    if not _FEWEST_STEPS * gap < span < _MOST_STEPS * gap or direction(rows.scores):
+        return None
+    # Adding this leaves a score's place on the grid in the last bits of the sum.
+    shift = 2.0**50 * gap
+    size = 1 << math.ceil(math.log2(span / gap) + 4)
+    held, counts = np.full(size, np.nan), np.zeros(size, np.int64)
+    # A short first block claims most slots, and gives up early.
+    for block in chain([slice(2000)], blocks(len(rows.scores), 2**15, start=2000)):
+        scores = rows.scores[block]
+        slots = np.add(scores, shift, dtype=np.float64).view(np.int64)
+        slots &= size - 2
+        slots |= rows.positive[block]
+        if (is_new := held.take(slots, mode="wrap") != scores).any():
+            new = is_new.nonzero()[0]
+            claimed, scores = slots.take(new), scores.take(new)
+            was_free = np.isnan(held.take(claimed)).all()
+            held[claimed] = scores
+            if not was_free or (held.take(claimed) != scores).any():
+                return None
+        np.add.at(counts, slots, 1)
+    filled = counts.nonzero()[0]
+    return ScoredRows(filled % 2 == 1, held[filled], counts[filled].astype(np.float64))
