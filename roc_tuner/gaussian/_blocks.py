@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from .._types import Features
 from ..curve import Floats, Positions, blocks, looks_finite
-from ._frames import Columns, read_frame
+from ._frames import Columns, make_stage, read_frame
 
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
@@ -71,18 +71,25 @@ def centred_blocks(
     by_column = isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
     height = _padded(min(n_rows, max(100_000 // n_columns, 256 if by_column else 1)))
     buffer = np.empty((height, n_columns))
+    stage = make_stage(height, n_columns) if by_column else buffer
     # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
-    tiled = n_rows > height and n_columns < 200
+    tiled = n_rows > height and n_columns < 200 and not by_column
     centres = np.tile(centre, (height, 1)) if tiled else centre[np.newaxis]
     for where in blocks(n_rows, height):
         size = where.stop - where.start
-        part = buffer[:size]
+        part = stage[:size]
         rows = where if positions is None else _as_slice(positions[where])
-        source = _gather(X, rows, part)
-        if source is not part and (by_column or source.dtype != part.dtype):
-            part[:] = source
-            source = part
-        np.subtract(source, centres[:size], out=part)
+        if isinstance(X, Columns):
+            X.less(centre, rows, out=part)
+        else:
+            source = _gather(X, rows, part)
+            if source.dtype != part.dtype:
+                part[:] = source
+                source = part
+            np.subtract(source, centres[:size], out=part)
+        if by_column:
+            buffer[:size] = part
+            part = buffer[:size]
         if padded:
             part = buffer[: _padded(size)]
             part[size:] = 0
@@ -101,11 +108,8 @@ def _as_slice(positions: Positions) -> slice | Positions:
 
 
 def _gather(
-    X: NDArray[Any] | Columns, positions: slice | Positions, spare: Floats
+    X: NDArray[Any], positions: slice | Positions, spare: Floats
 ) -> NDArray[Any]:
-    if isinstance(X, Columns):
-        X.copy_rows(positions, out=spare)
-        return spare
     if isinstance(positions, slice):
         return X[positions]
     # ``take`` is the fastest, but would first copy all of an array that has gaps.

@@ -34,15 +34,27 @@ class Columns:
 
     def by_row(self) -> Floats:
         """Copy into an array in C order, from which rows are gathered fastest."""
-        array = np.empty(self.shape)
-        for rows in blocks(len(self), 60_000 // self.shape[1]):
-            self.copy_rows(rows, out=array[rows])
+        array, height = np.empty(self.shape), 100_000 // self.shape[1]
+        stage = make_stage(height, self.shape[1])
+        for rows in blocks(len(self), height):
+            part = stage[: rows.stop - rows.start]
+            array[rows] = self.less(np.zeros(self.shape[1]), rows, out=part)
         return array
 
-    def copy_rows(self, rows: slice | Positions, out: Floats) -> None:
-        """Write some rows into ``out``."""
-        for column, into in zip(self.columns, out.T, strict=True):
-            into[:] = column[rows]
+    def less(self, centre: Floats, rows: slice | Positions, out: Floats) -> Floats:
+        """Write some rows, less ``centre``, into ``out``."""
+        for column, middle, into in zip(self.columns, centre, out.T, strict=True):
+            np.subtract(column[rows], middle, out=into, dtype=np.float64)
+        return out
+
+
+def make_stage(n_rows: int, n_columns: int) -> Floats:
+    """Return a block in Fortran order, through which columns become rows.
+
+    Turning it over while it is in cache takes half the time of reading long columns
+    side by side. Its columns lie an odd number of cache lines apart, so as not to clash.
+    """
+    return np.empty((n_columns, (n_rows + 7) // 16 * 16 + 8)).T[:n_rows]
 
 
 def read_frame(X: Features) -> NDArray[Any] | Columns | None:
