@@ -11,7 +11,7 @@ from sklearn.utils.validation import validate_data
 
 from .._types import Features
 from ..curve import Floats, Positions, blocks, looks_finite
-from ._frames import Columns, make_stage, read_frame
+from ._frames import Columns, read_frame, staged
 
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
@@ -69,15 +69,15 @@ def centred_blocks(
     """
     n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
     by_column = isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
-    height = _padded(min(n_rows, max(100_000 // n_columns, 256 if by_column else 1)))
+    height = _padded(min(n_rows, max(100_000 // n_columns, 272 if by_column else 1)))
     buffer = np.empty((height, n_columns))
-    stage = make_stage(height, n_columns) if by_column else buffer
+    spare = np.empty_like(buffer) if by_column else buffer
     # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
     tiled = n_rows > height and n_columns < 200 and not by_column
     centres = np.tile(centre, (height, 1)) if tiled else centre[np.newaxis]
     for where in blocks(n_rows, height):
         size = where.stop - where.start
-        part = stage[:size]
+        part = staged(spare, size) if by_column else buffer[:size]
         rows = where if positions is None else _as_slice(positions[where])
         if isinstance(X, Columns):
             X.less(centre, rows, out=part)
@@ -113,9 +113,9 @@ def _gather(
     if isinstance(positions, slice):
         return X[positions]
     # ``take`` is the fastest, but would first copy all of an array that has gaps.
-    if X.flags.c_contiguous and X.flags.aligned:
-        out = spare if X.dtype == np.float64 else None
-        return X.take(positions, axis=0, out=out, mode="clip")
-    if X.flags.f_contiguous and X.flags.aligned:
-        return X.T.take(positions, axis=1, mode="clip").T
-    return X[positions]
+    if not (X.flags.forc and X.flags.aligned):
+        return X[positions]
+    fits = X.dtype == spare.dtype
+    if X.flags.c_contiguous:
+        return X.take(positions, axis=0, out=spare if fits else None, mode="clip")
+    return X.T.take(positions, axis=1, out=spare.T if fits else None, mode="clip").T

@@ -35,9 +35,9 @@ class Columns:
     def by_row(self) -> Floats:
         """Copy into an array in C order, from which rows are gathered fastest."""
         array, height = np.empty(self.shape), 100_000 // self.shape[1]
-        stage = make_stage(height, self.shape[1])
+        spare = np.empty((height, self.shape[1]))
         for rows in blocks(len(self), height):
-            part = stage[: rows.stop - rows.start]
+            part = staged(spare, rows.stop - rows.start)
             array[rows] = self.less(np.zeros(self.shape[1]), rows, out=part)
         return array
 
@@ -48,13 +48,13 @@ class Columns:
         return out
 
 
-def make_stage(n_rows: int, n_columns: int) -> Floats:
-    """Return a block in Fortran order, through which columns become rows.
+def staged(spare: Floats, n_rows: int) -> Floats:
+    """View the start of a block's memory as that many rows in Fortran order.
 
-    Turning it over while it is in cache takes half the time of reading long columns
-    side by side. Its columns lie an odd number of cache lines apart, so as not to clash.
+    Columns become rows by way of such a view. Turning it over while it is in cache
+    takes half the time of reading long columns side by side.
     """
-    return np.empty((n_columns, (n_rows + 7) // 16 * 16 + 8)).T[:n_rows]
+    return np.ndarray((n_rows, spare.shape[1]), buffer=spare, order="F")
 
 
 def read_frame(X: Features) -> NDArray[Any] | Columns | None:
