@@ -110,7 +110,9 @@ class ScaleMap(NamedTuple):
             ends = np.concatenate([still[:1], still, still[-1:]])
             unmoved = ends[1:] & ends[:-1]
             np.copyto(mapped, ascending, where=unmoved.repeat(per_slope))
-        return np.maximum.accumulate(mapped).astype(ascending.dtype, copy=False)
+        if np.count_nonzero(mapped[1:] < mapped[:-1]):  # Only rounding can do that.
+            np.maximum.accumulate(mapped, out=mapped)
+        return mapped.astype(ascending.dtype, copy=False)
 
 
 def _count_between(

@@ -30,6 +30,9 @@ class ScoredRows(NamedTuple):
 
     def take(self, rows: slice | NDArray[Any]) -> "ScoredRows":
         """Select rows by slice, index or mask."""
+        if isinstance(rows, np.ndarray) and rows.dtype.kind == "i":
+            # ``take`` is faster than indexing.
+            return ScoredRows._make([c if c is None else c.take(rows) for c in self])
         return ScoredRows._make([None if c is None else c[rows] for c in self])
 
     def without_zero_weights(self) -> "ScoredRows":

@@ -32,9 +32,7 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
         return rows.take(slice(None, None, step))
     if rows.weights is None and rows.groups is None and (packed := Packed.of(rows)):
         return packed.unpack(rows.scores.dtype)
-    order = sort_order(rows.scores)[0]
-    # ``take`` is faster than indexing.
-    return ScoredRows._make(None if c is None else c.take(order) for c in rows)
+    return rows.take(sort_order(rows.scores)[0])
 
 
 def strict_direction(scores: NDArray[Any]) -> int:
