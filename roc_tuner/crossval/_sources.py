@@ -150,15 +150,14 @@ def _training_moments(
 ) -> tuple[Moments, Moments]:
     """Return the moments of each fold's training rows, and of the kept model's."""
     weights = rows.fit_params.get("sample_weight")
-    at_once = partial(
-        Moments.gather, X, column.codes, len(column.classes), weights=weights
+    gather = partial(
+        Moments.gather,
+        X,
+        column.codes,
+        len(column.classes),
+        weights=weights,
+        n_threads=n_threads,
     )
-
-    def gather(parts: list[Positions]) -> Moments:
-        if n_threads is None:
-            return at_once(parts)
-        return Moments.join(list(in_threads(at_once, ([p] for p in parts), n_threads)))
-
     parts, kept = [], None
     for splits in folds.rounds:
         if len(splits) == 1:

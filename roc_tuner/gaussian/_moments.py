@@ -1,15 +1,19 @@
 """Column moments that merge without loss: all that GaussianNB needs of its rows."""
 
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._threads import in_threads
 from ..curve import Floats, Positions
 from ._blocks import centred_blocks, check_finite_input
 
 _FEW_PARTS = 10
+_STRETCH_PER_CLASS = 20_000
 
 
 class Moments(NamedTuple):
@@ -28,15 +32,39 @@ class Moments(NamedTuple):
         return Moments(self.weight[index], self.mean[index], self.squares[index])
 
     @staticmethod
-    @np.errstate(all="ignore")
     def gather(
         X: NDArray[Any],
         codes: NDArray[Any],
         n_classes: int,
         folds: Sequence[Positions],
         weights: Floats | None,
+        n_threads: int | None = None,
     ) -> "Moments":
         """Read each fold's rows once, and return their moments per fold and class."""
+        read = partial(Moments._read, X, codes, n_classes, weights)
+        # A stretch is still in cache when its next class is read. Threads take one
+        # each, and have no say in its length, so they cannot change a sum.
+        length = _STRETCH_PER_CLASS * n_classes
+        if max(map(len, folds)) <= length:
+            return read(folds)
+        stretches = [np.array_split(fold, len(fold) // length + 1) for fold in folds]
+        found = in_threads(read, ([part] for part in chain(*stretches)), n_threads)
+        return Moments.join(
+            [
+                Moments.join(list(islice(found, len(own)))).pool().at(np.newaxis)
+                for own in stretches
+            ]
+        )
+
+    @staticmethod
+    @np.errstate(all="ignore")
+    def _read(
+        X: NDArray[Any],
+        codes: NDArray[Any],
+        n_classes: int,
+        weights: Floats | None,
+        folds: Sequence[Positions],
+    ) -> "Moments":
         cells = len(folds), n_classes, 1 if weights is None else 2
         weight = np.zeros((*cells, 1))
         origin, sums, squares = np.zeros((3, *cells, X.shape[1]))
