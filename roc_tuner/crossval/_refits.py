@@ -34,7 +34,7 @@ class Refits:
 
     def fold_jobs(self) -> list[Callable[[], FoldResult]]:
         """Return a job for each fold."""
-        samples = list(self._samples.per_fold)
+        samples = list(map(self._samples.of_fold, range(len(self.folds.splits))))
         if self.previewed:
             samples[-1] = self._samples.union
         return [
@@ -64,7 +64,7 @@ class Refits:
         samples = self._samples
         if self.previewed:
             *results, (last, union) = results
-            places = samples.union.searchsorted(samples.per_fold[-1])
+            places = samples.places[-1]
             results.append((last, union._replace(values=union.values[:, places])))
         matched = [
             FoldScores(scores, samples.match(fold, own, kept, self.rows))

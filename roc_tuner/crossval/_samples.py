@@ -14,8 +14,9 @@ from ._rows import TrainingRows
 class Samples(NamedTuple):
     """The training rows of each fold that both its model and the kept one score."""
 
-    per_fold: list[Positions]
     union: Positions
+    # Where each fold's rows lie in the union.
+    places: list[Positions]
 
     @classmethod
     def draw(cls, rows: TrainingRows, folds: Folds) -> "Samples":
@@ -29,15 +30,21 @@ class Samples(NamedTuple):
             return picked if positions is None else positions.take(picked)
 
         common = among(rows.used)
+        if all(split.train is None for split in splits):
+            trains = (split.in_training(rows).take(common) for split in splits)
+            return cls(common, [each.nonzero()[0] for each in trains])
         samples = [
             common.compress(split.in_training(rows).take(common))
             if split.train is None
             else among(split.train)
             for split in splits
         ]
-        if all(split.train is None for split in splits):
-            return cls(samples, common)
-        return cls(samples, np.unique(np.concatenate(samples)))
+        union = np.unique(np.concatenate(samples))
+        return cls(union, list(map(union.searchsorted, samples)))
+
+    def of_fold(self, fold: int) -> Positions:
+        """Return one fold's rows."""
+        return self.union.take(self.places[fold])
 
     def match(
         self,
@@ -52,14 +59,15 @@ class Samples(NamedTuple):
 
         If the other model was not trained on all rows, ``seen`` marks its own.
         """
-        sample = self.per_fold[fold]
+        places, weights = self.places[fold], None
         if seen is not None:
-            shared = seen.take(sample)
+            shared = seen.take(self.of_fold(fold))
             if not shared.any():
                 return [None] * len(own.scales)
-            sample, own = sample[shared], own._replace(values=own.values[:, shared])
-        weights = None if rows.weights is None else rows.weights.take(sample)
-        paired = kept.values.take(self.union.searchsorted(sample), axis=1)
+            places, own = places[shared], own._replace(values=own.values[:, shared])
+        if rows.weights is not None:
+            weights = rows.weights.take(self.union.take(places))
+        paired = kept.values.take(places, axis=1)
         return [
             ScaleMap.between(*task, weights)
             for task in zip(own.values, paired, own.scales, strict=True)

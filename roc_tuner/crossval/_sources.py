@@ -129,7 +129,7 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
 
     def score_and_match(fold: int) -> FoldScores:
         test = tests[fold]
-        values, scales = score(fold, np.concatenate([test, samples.per_fold[fold]]))
+        values, scales = score(fold, np.concatenate([test, samples.of_fold(fold)]))
         maps = samples.match(fold, Scores(values[:, len(test) :], scales), kept, rows)
         # A copy lets go of the sample's scores, which are many if the labels are.
         held_out = np.ascontiguousarray(values[:, : len(test)])
