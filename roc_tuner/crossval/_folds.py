@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -61,6 +62,11 @@ class Folds:
     def tests(self) -> list[Positions]:
         """The rows that each split scores."""
         return [split.test for split in self.splits]
+
+    @cached_property
+    def positions(self) -> Positions:
+        """Those rows, split after split."""
+        return np.concatenate(self.tests)
 
     @property
     def repeats(self) -> int | None:

@@ -1,6 +1,6 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
@@ -95,43 +95,64 @@ class Evidence:
         return clearly_commoner(n_positive, n_positive + n_negative, by_weight)
 
 
+class Matched(NamedTuple):
+    """The folds' scores on the kept model's scale, before any rule has a say."""
+
+    model: Model
+    out_of_fold: OutOfFold
+    figures: list[FoldFigures]
+    # Whether there is one set of scores, whose curve will give its AUC without a sort.
+    lone: bool
+    n_threads: int | None
+
+    def priced(self, rows: TrainingRows) -> OutOfFold:
+        """Return the scores with the costs of these rows."""
+        positions = self.out_of_fold.positions
+        costs = {cell: cost.take(positions) for cell, cost in rows.costs.items()}
+        return replace(self.out_of_fold, costs=costs)
+
+    def evidence(self, rows: TrainingRows) -> Evidence:
+        """Count each task's curve."""
+        out_of_fold, target = self.priced(rows), rows.target
+        tasks = () if target.several_labels else target.tasks
+        n_threads = self.n_threads if len(tasks) > 1 else None
+        counted = list(in_threads(out_of_fold.count, tasks, n_threads))
+        curves, costs = [c for c, _ in counted], [costs for _, costs in counted]
+        for own, curve in zip(self.figures, curves, strict=True) if self.lone else ():
+            own.auc[0] = curve.auc
+        return Evidence(self.model, target, curves, self.figures, costs, out_of_fold)
+
+
 def pool(scored: Scored, rows: TrainingRows) -> Evidence:
     """Check the folds' scores, put them on the kept model's scale, and count them."""
-    tests = scored.folds.tests
-    positions = np.concatenate(tests)
+    return match_scales(scored, rows).evidence(rows)
+
+
+def match_scales(scored: Scored, rows: TrainingRows) -> Matched:
+    """Do all of `pool` but the counting."""
+    folds, positions = scored.folds, scored.folds.positions
     scores = [fold.scores for fold in scored.fold_scores]
     scales = _common_scales(scored.model, rows.target, scores)
     out_of_fold = OutOfFold(
         n_rows=len(rows),
         positions=positions,
-        fold_edges=list(accumulate(map(len, tests), initial=0)),
-        forward=scored.folds.forward,
+        fold_edges=list(accumulate(map(len, folds.tests), initial=0)),
+        forward=folds.forward,
         scores=Scores(np.concatenate([each.values for each in scores], axis=1), scales),
         target=rows.target.take(positions),
         weights=None if rows.weights is None else rows.weights.take(positions),
         groups=None if rows.group_codes is None else rows.group_codes.take(positions),
-        costs={cell: cost.take(positions) for cell, cost in rows.costs.items()},
-        repeats=scored.folds.repeats or count_repeats(positions),
+        costs={},
+        repeats=folds.repeats or count_repeats(positions),
     )
-    tasks = rows.target.tasks
-    # The curve of a lone set of scores gives its AUC, which spares a second sort.
-    lone = scored.folds.held_out and not rows.target.several_labels
-    measured = [_measure_and_match(out_of_fold, task, scored, lone) for task in tasks]
-    counted = (
-        []
-        if rows.target.several_labels
-        else [
-            *in_threads(
-                out_of_fold.count, tasks, scored.n_threads if len(tasks) > 1 else None
-            )
-        ]
-    )
-    curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
-    figures = [figures for figures, _ in measured]
-    for own, curve in zip(figures, curves, strict=True) if lone else ():
-        own.auc[0] = curve.auc
+    lone = folds.held_out and not rows.target.several_labels
+    measured = [
+        _measure_and_match(out_of_fold, task, scored, lone)
+        for task in rows.target.tasks
+    ]
     _check_folds(measured, scored.model, rows)
-    return Evidence(scored.model, rows.target, curves, figures, costs, out_of_fold)
+    figures = [figures for figures, _ in measured]
+    return Matched(scored.model, out_of_fold, figures, lone, scored.n_threads)
 
 
 def _check_folds(
@@ -180,7 +201,7 @@ def _measure_and_match(
         n_positive = int(np.count_nonzero(fold.positive))
         n_negative = len(fold.positive) - n_positive
         auc = np.nan
-        if n_positive and n_negative and not skip_auc:
+        if n_positive and n_negative and (flat or not skip_auc):
             is_ranked = untied and fold.weights is None
             auc = auc_in_order(fold.positive) if is_ranked else auc_of_rows(fold)
         return auc, n_positive, n_negative, flat

@@ -7,27 +7,29 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import UndefinedMetricWarning
 
 from .._types import Params
 from ..crossval import (
     Folds,
+    Matched,
+    OutOfFold,
     Plan,
     Refits,
-    Scored,
     TrainingRows,
+    match_scales,
     needs_refits,
-    pool,
     score_out_of_fold,
 )
 from ..curve import Floats, Positions, Sampling
 from ..models import read_row_costs
-from ..selection import ThresholdWarning, scoring_metrics, stated_prevalence
-from ..tasks import Scores
+from ..selection import Rule, ThresholdWarning, scoring_metrics, stated_prevalence
+from ..tasks import Scores, Target
 from ._classifier import ThresholdTunedClassifier
 from ._held_out import HeldOut
 from ._measuring import measure
@@ -54,22 +56,30 @@ class Fits:
     def jobs(self) -> list[Callable[[], Any]]:
         """Return a job per fold, or one if the model has a quicker way."""
         if self.folds is None or not needs_refits(self.plan, self.rows):
-            return [partial(score_out_of_fold, self.plan, self.rows, self.folds)]
+            return [partial(score_and_match, self.plan, self.rows, self.folds)]
         self.refits = Refits(self.plan.model, self.rows, self.folds, previewed=True)
         return self.refits.fold_jobs()
 
-    def preview(self) -> Scored:
+    def preview(self) -> Matched:
         """Return the scores to judge by, or raise what a fit raised."""
         for result in self.results:
             if isinstance(result, Exception):
                 raise result
-        return self.refits.preview(self.results) if self.refits else self.results[0]
+        if self.refits is None:
+            return self.results[0]
+        return match_scales(self.refits.preview(self.results), self.rows)
 
-    def finish(self) -> Scored:
+    def finish(self) -> Matched:
         """Return the scores on the kept model's scale, refitting it if need be."""
         if self.refits is None:
             return self.results[0]
-        return self.refits.finish(self.results, *self.refits.kept_job()())
+        scored = self.refits.finish(self.results, *self.refits.kept_job()())
+        return match_scales(scored, self.rows)
+
+
+def score_and_match(plan: Plan, rows: TrainingRows, folds: Folds | None) -> Matched:
+    """Take the steps of a fit that no rule has a say in."""
+    return match_scales(score_out_of_fold(plan, rows, folds), rows)
 
 
 @dataclass
@@ -89,14 +99,19 @@ class Candidate:
 
     @classmethod
     def of(cls, template: ThresholdTunedClassifier, params: Params) -> "Candidate":
-        """Set the parameters on a copy of the tuner, which makes no guarantee."""
+        """Set the parameters on a copy of the tuner."""
         tuner = template._copy().set_params(**clone(params, safe=False))
         try:
-            plan = plan_fit(tuner)
+            return cls(params, tuner, plan_fit(tuner))
         except ValueError as error:
             return cls(params, tuner, error=error)
-        tuner.confidence_level = None
-        return cls(params, tuner, plan)
+
+    def plain_plan(self) -> Plan:
+        """Return the plan to judge it by: silent, and with no guarantee."""
+        assert self.plan is not None
+        return replace(
+            self.plan, rule=replace(self.plan.rule, guarantee=None), verbose=0
+        )
 
 
 def run_candidates(
@@ -114,8 +129,7 @@ def run_candidates(
         key = _model_key(candidate.params)
         try:
             if key not in shared:
-                rule = replace(candidate.plan.rule, guarantee=None)
-                plan = replace(candidate.plan, rule=rule, verbose=0)
+                plan = candidate.plain_plan()
                 shared[key] = Fits(plan, plan.equip(rows, fit_params), folds)
             candidate.fits = shared[key]
         except ValueError as error:
@@ -153,40 +167,51 @@ def judge(candidate: Candidate, scorer: Scorer, fit_params: Params) -> None:
     """Score a candidate as its ``report`` would, fold by fold, or note its error."""
     if candidate.fits is None:
         return
-    started, tuner = time.perf_counter(), copy(candidate.tuner)
+    started = time.perf_counter()
     try:
         with warnings.catch_warnings():  # Only the winner's doubts concern the user.
             warnings.simplefilter("ignore", ThresholdWarning)
             warnings.simplefilter("ignore", UndefinedMetricWarning)
-            rows = settle(
-                tuner, candidate.fits.preview(), candidate.fits.rows, fit_params
+            plan, matched = candidate.plain_plan(), candidate.fits.preview()
+            rows = plan.equip(candidate.fits.rows, fit_params)
+            scored, cuts = matched.priced(rows), None
+            if _needs_own_cuts(candidate.tuner, plan.rule, rows.target):
+                tuner = copy(candidate.tuner)
+                settle(tuner, plan, matched, rows)
+                scored = cast(OutOfFold, tuner._tuning.out_of_fold)
+                cuts = tuner.decision_rule_.cuts
+            decided = decide_out_of_fold(scored, plan.rule, cuts)
+            candidate.fold_scores, candidate.scores = _score(
+                scored, *decided, rows, scorer
             )
-            candidate.fold_scores, candidate.scores = _score(tuner, rows, scorer)
     except Exception as error:
         candidate.error = error
     candidate.seconds_to_judge = time.perf_counter() - started
 
 
+def _needs_own_cuts(
+    tuner: ThresholdTunedClassifier, rule: Rule, target: Target
+) -> bool:
+    """Say whether choosing on all the rows could fail, or bear on the folds' cuts."""
+    bounded = bool(rule.constraints or rule.by_label)
+    return bounded or target.several_labels or tuner.rank_by == "saving"
+
+
 def settle(
-    tuner: ThresholdTunedClassifier,
-    scored: Scored,
-    rows: TrainingRows,
-    fit_params: Params,
-) -> TrainingRows:
-    """Take the last steps of a fit, with the tuner's own rule and costs."""
-    plan = plan_fit(tuner)
-    rows = plan.equip(rows, fit_params)
+    tuner: ThresholdTunedClassifier, plan: Plan, matched: Matched, rows: TrainingRows
+) -> None:
+    """Take the last steps of a fit, on rows that the plan has equipped."""
     check_rankable(tuner, rows.target)
-    adopt(tuner, plan, pool(scored, rows))
-    return rows
+    adopt(tuner, plan, matched.evidence(rows))
 
 
 def _score(
-    tuner: ThresholdTunedClassifier, rows: TrainingRows, scorer: Scorer
+    scored: OutOfFold,
+    codes: NDArray[Any],
+    parts: list[Positions],
+    rows: TrainingRows,
+    scorer: Scorer,
 ) -> tuple[Floats, Floats]:
-    scored = tuner._tuning.out_of_fold
-    assert scored is not None
-    codes, parts = decide_out_of_fold(scored, tuner._tuning, tuner.decision_rule_)
     if not parts:
         raise ValueError("No fold has others with both classes to choose its cut on.")
     metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)

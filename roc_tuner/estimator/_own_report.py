@@ -21,15 +21,15 @@ from ._verdicts import with_verdicts
 
 
 def decide_out_of_fold(
-    out_of_fold: OutOfFold, tuning: Tuning, fitted: DecisionRule
+    out_of_fold: OutOfFold, rule: Rule, fitted: Floats | None
 ) -> tuple[NDArray[Any], list[Positions]]:
-    """Cut each fold where the others would; return the codes, and the folds judged."""
+    """Cut each fold where the others would; return the codes, and the folds judged.
+
+    Only several labels need the ``fitted`` cuts, which were chosen on all the rows.
+    """
     target, (values, scales) = out_of_fold.target, out_of_fold.scores
-    if tuning.by_hand:  # No row had a say in such a cut.
-        return decide(fitted, out_of_fold.scores), [np.arange(len(target))]
-    rule = tuning.rule()
     rule = replace(rule, metric=target.fit_metric(rule.metric))
-    choose = _chooser(out_of_fold, rule, fitted.cuts)
+    choose = _chooser(out_of_fold, rule, fitted)
     codes, parts = np.zeros(target.codes.shape, target.codes.dtype), []
     for judged, others in out_of_fold.judging_splits():
         known = out_of_fold.take(others)
@@ -44,8 +44,11 @@ def report_out_of_fold(
     out_of_fold: OutOfFold, tuning: Tuning, fitted: DecisionRule
 ) -> Report:
     """Report on all the decisions of `decide_out_of_fold`."""
-    target, prevalence = out_of_fold.target, tuning.rule().prevalence
-    codes, parts = decide_out_of_fold(out_of_fold, tuning, fitted)
+    target, rule = out_of_fold.target, tuning.rule()
+    if tuning.by_hand:  # No row had a say in such a cut.
+        codes, parts = decide(fitted, out_of_fold.scores), [np.arange(len(target))]
+    else:
+        codes, parts = decide_out_of_fold(out_of_fold, rule, fitted.cuts)
     is_judged = np.zeros(len(target), np.bool_)
     for part in parts:
         is_judged[part] = True
@@ -63,10 +66,11 @@ def report_out_of_fold(
         predicted,
         None,
         Sampling(judged_rows.pooled_weights(), judged_rows.units),
-        prevalence,
+        rule.prevalence,
     )
     pooled = [
-        at_prevalence(judged_rows.count(task)[0], prevalence) for task in target.tasks
+        at_prevalence(judged_rows.count(task)[0], rule.prevalence)
+        for task in target.tasks
     ]
     points = held_out.points(pooled)
     report = replace(held_out.report(pooled, points), cross_validated=True)
@@ -74,7 +78,7 @@ def report_out_of_fold(
 
 
 def _chooser(
-    rows: OutOfFold, rule: Rule, fitted: Floats
+    rows: OutOfFold, rule: Rule, fitted: Floats | None
 ) -> Callable[[OutOfFold], tuple[Target, Floats]]:
     """Return how to choose on part of the rows, given the cuts from all of them."""
     target = rows.target
@@ -88,6 +92,7 @@ def _chooser(
         )
 
     if target.several_labels:
+        assert fitted is not None
         rules = LabelRules(rule, target, untunable_labels(rows))
         bounds = [with_margin(rules.own(task), task) for task in target.tasks]
         return lambda part: (target, refit_label_cuts(rules, bounds, part, fitted))

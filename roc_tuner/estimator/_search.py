@@ -24,17 +24,15 @@ from ..crossval import (
     TrainingRows,
     make_folds,
     run_batch,
-    score_out_of_fold,
 )
 from ..curve import Floats
 from ..models import TunerSearch, route_to_tuner
 from ..selection import Criterion, scoring_metrics, stated_prevalence
-from ._candidates import Candidate, judge, run_candidates, settle
+from ._candidates import Candidate, judge, run_candidates, score_and_match, settle
 from ._classifier import ThresholdTunedClassifier
 from ._inheriting import given_prevalence
 from ._scorer import Scorer
 from ._search_results import raise_first_failure, report_failures, results_table
-from ._steps import plan_fit
 
 # All candidates see the same folds, set the same rows aside and mean the same class.
 _FIXED = ("cv", "confidence_level", "pos_label")
@@ -286,16 +284,16 @@ class ThresholdSearchCV(
         params: Params,
     ) -> ThresholdTunedClassifier:
         assert winner.fits is not None
-        tuner = winner.tuner
+        assert winner.plan is not None
+        tuner, plan = winner.tuner, winner.plan
+        if hold_out is not None and plan.frozen:
+            rows = replace(rows, only=hold_out.splits[0].test)
+        rows = plan.equip(rows, params)
         if hold_out is None:
-            scored = winner.fits.finish()
+            matched = winner.fits.finish()
         else:
-            tuner.confidence_level = self.tuner.confidence_level
-            plan = plan_fit(tuner)
-            if plan.frozen:
-                rows = replace(rows, only=hold_out.splits[0].test)
-            scored = score_out_of_fold(plan, plan.equip(rows, params), hold_out)
-        settle(tuner, scored, rows, params)
+            matched = score_and_match(plan, rows, hold_out)
+        settle(tuner, plan, matched, rows)
         return tuner
 
 
