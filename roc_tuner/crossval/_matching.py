@@ -71,22 +71,25 @@ class ScaleMap(NamedTuple):
             _double_ranks(own),
             _double_ranks(other),
         )
-        below = other.searchsorted(own)
-        unmapped = below + other.searchsorted(own, "right") if kept_tied else 2 * below
-        shifted = _plainly_shifted(ranks, in_kept, unmapped, tied)
-        n_shifted = np.count_nonzero(shifted)
+        # Ties need every rank. Without them, a few hundred make a steady line.
+        at = _spaced(len(own)) if len(own) > 4 * _TAIL and not tied else slice(None)
+        knots, values = own[at], other[at]
+        below = other.searchsorted(knots)
+        unmapped = (
+            below + other.searchsorted(knots, "right") if kept_tied else 2 * below
+        )
+        crossing = _crossings(ranks, in_kept)
+        ranks = ranks[at]
+        shifted = _plainly_shifted(ranks, unmapped, crossing, tied)
+        n_shifted, n_judged = np.count_nonzero(shifted), len(shifted)
         if not n_shifted:
             return None
-        knots, values = own, other
         if tied:
             # Tied rows go to the median of their quantiles, which the kept model gives.
             values = own.clip(other[(ranks - 1) // 2], other[ranks // 2])
             knots, first = np.unique(own, return_index=True)
             values, shifted = values[first], shifted[first]
-        elif len(own) > 4 * _TAIL:
-            spaced = _spaced(len(own))
-            knots, values, shifted = own[spaced], other[spaced], shifted[spaced]
-        if n_shifted < len(own):
+        if n_shifted < n_judged:
             knots, values = _in_order(knots, np.where(shifted, values, knots))
         if float(max(-own[0], -other[0], own[-1], other[-1])) == LOG_ODDS_LIMIT:
             finite = np.maximum(np.abs(knots), np.abs(values)) < LOG_ODDS_LIMIT
@@ -134,22 +137,26 @@ def _double_ranks(ascending: NDArray[Any]) -> tuple[Positions, bool]:
     return (edges[1:] + edges[:-1]).repeat(edges[1:] - edges[:-1]), True
 
 
-def _plainly_shifted(
-    in_fold: Positions, in_kept: Positions, unmapped: Positions, tied: bool
-) -> Mask:
-    """Mark where the scales differ by more than the models' disagreement explains.
-
-    The arguments are each row's rank under either model, and the rank that its score
-    in the fold would have among the kept model's. As in McNemar's test, the variance of
-    the shift at a rank is the number of rows that the models put on opposite sides.
-    """
+def _crossings(in_fold: Positions, in_kept: Positions) -> Positions:
+    """Count, at each doubled rank, the rows that the models put on opposite sides."""
     size = 2 * len(in_fold)
     entering = np.bincount(np.minimum(in_fold, in_kept), minlength=size)
     entering -= np.bincount(np.maximum(in_fold, in_kept), minlength=size)
-    crossing = entering.cumsum()
-    crossing = crossing.take(in_fold) + crossing.take(in_fold - 1)
-    evidence = (unmapped - in_fold) ** 2 / (2 * crossing + 4)  # All of it is doubled.
-    same_grades_in_same_order = tied and not entering.any()
+    return entering.cumsum()
+
+
+def _plainly_shifted(
+    ranks: Positions, unmapped: Positions, crossings: Positions, tied: bool
+) -> Mask:
+    """Mark where the scales differ by more than the models' disagreement explains.
+
+    ``unmapped`` holds the ranks that the fold's scores at ``ranks`` would have among
+    the kept model's. As in McNemar's test, the variance of the shift at a rank is the
+    number of crossings.
+    """
+    crossing = crossings.take(ranks) + crossings.take(ranks - 1)
+    evidence = (unmapped - ranks) ** 2 / (2 * crossing + 4)  # All of it is doubled.
+    same_grades_in_same_order = tied and not crossings.any()
     if same_grades_in_same_order or evidence.sum() > _PLAIN_OVERALL * len(evidence):
         return evidence >= 0
     return evidence > _PLAIN_AT_ONE
