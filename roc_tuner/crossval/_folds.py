@@ -1,11 +1,11 @@
 """``cv`` -> which rows train and which are scored, with zero-weight rows left out."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from ._grouped import group_parts
 from ._rows import TrainingRows
 from ._stratified import Deal, Draw, target_parts
 
+_Found = TypeVar("_Found")
 Pairs = Iterator[tuple[Positions, Positions]]
 # scikit-learn's splitters that hold no row numbers of their own.
 _STOCK = STOCK_SPLITTERS - {ms.PredefinedSplit}
@@ -52,6 +53,13 @@ class Folds:
     held_out: bool
     # Whether no fold's model sees a later fold's rows, as in a time series.
     forward: bool = False
+    _found: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)
+
+    def once(self, name: Hashable, find: Callable[[], _Found]) -> _Found:
+        """Work something out for a search's first model, and keep it for the rest."""
+        if name not in self._found:
+            self._found[name] = find()
+        return self._found[name]
 
     @property
     def splits(self) -> list[Split]:

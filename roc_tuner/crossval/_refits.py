@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from .._types import Model
 from ..curve import Positions
@@ -28,7 +28,7 @@ class Refits:
     # Whether the last fold's model must be able to stand in for the kept one.
     previewed: bool = False
 
-    @cached_property
+    @property
     def _samples(self) -> Samples:
         return Samples.draw(self.rows, self.folds)
 

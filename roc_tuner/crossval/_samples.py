@@ -1,5 +1,6 @@
 """The training rows that two models both score, to match their scales."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ class Samples(NamedTuple):
 
     @classmethod
     def draw(cls, rows: TrainingRows, folds: Folds) -> "Samples":
+        """Pick the rows, which are the same for every model."""
+        return folds.once("samples", partial(cls._draw, rows, folds))
+
+    @classmethod
+    def _draw(cls, rows: TrainingRows, folds: Folds) -> "Samples":
         splits, strata = folds.splits, rows.target.strata
 
         def among(positions: Positions | None) -> Positions:

@@ -100,8 +100,11 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
     models, trained, n_threads = [], [], plan.n_threads(rows)
-    for column in target.columns():
-        own, moments = copy(blank), _training_moments(X, column, rows, folds, n_threads)
+    for number, column in enumerate(target.columns()):
+        find = partial(_training_moments, X, column, rows, folds, n_threads)
+        # With routing, one model may take the weights and another decline them.
+        moments = folds.once(("moments", number, *rows.fit_params), find)
+        own = copy(blank)
         trained.append(
             fill_model(own, target.classes, *moments, adjust=plan.default_model)
         )
@@ -112,8 +115,9 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     model = join_label_models(own, models) if target.several_labels else own
 
     def score(fold: int, positions: Positions) -> Scores:
-        # On few rows a fold scores them all, which is quicker in their own order.
-        picked = None if len(positions) >= len(rows) else positions
+        # On few rows a fold scores most of them, and all in their order are quicker.
+        nearly_all = rows.used is None and 4 * len(positions) >= 3 * len(rows)
+        picked = None if nearly_all else positions
         log_odds = stack_rows(
             (each[fold].log_odds(X, picked) for each in trained), len(target.names)
         )

@@ -38,6 +38,7 @@ class Moments(NamedTuple):
         n_classes: int,
         folds: Sequence[Positions],
         weights: Floats | None,
+        *,
         n_threads: int | None = None,
     ) -> "Moments":
         """Read each fold's rows once, and return their moments per fold and class."""

@@ -238,6 +238,23 @@ def test_a_candidates_positive_class_is_kept():
         Search(Tuner(), {"estimator": [told, other]}).fit(X, Y)
 
 
+def test_candidates_share_no_work_that_differs_between_them():
+    weights = np.random.default_rng(0).integers(0, 9, len(Y)) * (1 + 5 * (X[:, 0] > 0))
+    with sklearn.config_context(enable_metadata_routing=True):
+        models = [
+            GaussianNB(var_smoothing=smoothing).set_fit_request(sample_weight=wanted)
+            for smoothing, wanted in ((1e-9, True), (1e-9, False), (1, True))
+        ]
+        together, *alone = (
+            Search(Tuner(models[0]), {"estimator": some})
+            .fit(X, Y, sample_weight=weights)
+            .cv_results_["mean_test_score"]
+            for some in (models, *([model] for model in models))
+        )
+    assert len(set(together)) == 3
+    np.testing.assert_array_equal(together, np.concatenate(alone))
+
+
 def test_the_tuners_request_for_weights_is_followed():
     weights = 1 + 9 * Y
     with sklearn.config_context(enable_metadata_routing=True):
