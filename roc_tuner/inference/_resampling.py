@@ -4,6 +4,7 @@ Nothing is sorted again. Every resample has the real curve's class totals.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
@@ -64,12 +65,31 @@ class CountSampler:
 
     def __init__(self, tp: Column, fp: Column) -> None:
         self.columns = tp.astype(np.int64, copy=False), fp.astype(np.int64, copy=False)
-        self.width = _width(tp if tp[-1] > fp[-1] else fp)
+        self.rarer, self.commoner = sorted(self.columns, key=lambda column: column[-1])
+        self.width = _width(self.commoner)
+        self.by_row = not _is_drawn_by_step(self.commoner)
 
     def draw(self, size: int, rng: np.random.Generator) -> Resamples:
         """Return ``size`` resamples."""
         tp, fp = self.columns
         return Resamples(_redraw(tp, size, rng), _redraw(fp, size, rng))
+
+    def draw_aucs(self, size: int, rng: np.random.Generator) -> list[float]:
+        """Return only the resamples' AUCs, for which one class need not be counted."""
+        rarer = _redraw(self.rarer, size, rng)
+        twice_above = rarer[:, 1:] + rarer[:, :-1]
+        steps = self._steps.take(_draw_rows(len(self._steps), size, rng), mode="wrap")
+        steps += np.arange(0, twice_above.size, twice_above.shape[1])[:, np.newaxis]
+        twice_wins = twice_above.take(steps, mode="wrap").sum(axis=1)
+        twice_pairs = 2 * self.rarer[-1] * self.commoner[-1]
+        if self.rarer is not self.columns[0]:
+            twice_wins = twice_pairs - twice_wins
+        return (twice_wins / twice_pairs).tolist()
+
+    @cached_property
+    def _steps(self) -> Positions:
+        """The step of the curve that each row of the commoner class lies in."""
+        return np.arange(len(self.commoner) - 1).repeat(np.diff(self.commoner))
 
     def left_out(self, drawn: Resamples, index: int) -> list[tuple[float, float]]:
         """Count each class's rows that were never drawn: above a point, and below."""
@@ -156,8 +176,20 @@ def map_resamples(
     measure: Callable[[Resamples], Iterable[_Result]], sampler: Sampler, draws: Draws
 ) -> list[_Result]:
     """Measure all the resamples, which are drawn in cache-sized blocks."""
+
+    def work(size: int, rng: np.random.Generator) -> Iterable[_Result]:
+        return measure(sampler.draw(size, rng))
+
+    return _in_blocks(work, sampler.width, draws)
+
+
+def _in_blocks(
+    work: Callable[[int, np.random.Generator], Iterable[_Result]],
+    width: int,
+    draws: Draws,
+) -> list[_Result]:
     check_resamples(draws.n_resamples)
-    height = _BLOCK // sampler.width + 1
+    height = _BLOCK // width + 1
     sizes = [block.stop - block.start for block in blocks(draws.n_resamples, height)]
     # The streams do not depend on the threads, and so neither does the result.
     n_streams = min(len(sizes), _MOST_STREAMS)
@@ -167,10 +199,10 @@ def map_resamples(
         # Drawing takes most of the time, and SFC64 is numpy's fastest generator.
         rng = np.random.Generator(np.random.SFC64(seeds[stream]))
         own = sizes[stream::n_streams]
-        return [result for size in own for result in measure(sampler.draw(size, rng))]
+        return [result for size in own for result in work(size, rng)]
 
     # On short arrays threads would only wait for each other.
-    n_jobs = draws.n_jobs if 2 * sampler.width > _BLOCK else None
+    n_jobs = draws.n_jobs if 2 * width > _BLOCK else None
     return list(chain.from_iterable(in_threads(run, range(n_streams), n_jobs)))
 
 
@@ -186,6 +218,8 @@ def bootstrap_areas(curve: RocCurve, region: Region | None, draws: Draws) -> Flo
     """Return the AUC of each resample, or its standardised area in a region."""
     plain = rows_behind(curve) is None
     sampler = CountSampler(*turning_points(curve)) if plain else sampler_of(curve)
+    if region is None and isinstance(sampler, CountSampler) and sampler.by_row:
+        return np.array(_in_blocks(sampler.draw_aucs, sampler.width, draws))
 
     def measure(block: Resamples) -> list[float]:
         if region is None:
@@ -229,10 +263,14 @@ def _width(column: Column) -> int:
     return max(min(int(column[-1]), _ROWS_PER_STEP * len(column)), len(column))
 
 
+def _is_drawn_by_step(column: WholeCounts) -> bool:
+    return bool(column[-1] > _ROWS_PER_STEP * len(column))
+
+
 def _redraw(column: WholeCounts, size: int, rng: np.random.Generator) -> WholeCounts:
     """Draw one stratum's units with replacement; return their running count."""
     n_rows = int(column[-1])
-    if n_rows > _ROWS_PER_STEP * len(column):
+    if _is_drawn_by_step(column):
         shares = np.diff(column, prepend=0) / n_rows
         return rng.multinomial(n_rows, shares, size).cumsum(axis=1)
     draws = _draw_rows(n_rows, size, rng)

@@ -54,6 +54,18 @@ def test_it_equals_a_bootstrap_of_the_groups(mixed):
     assert bounds(curve) == pytest.approx(np.quantile(areas, [0.025, 0.975]), abs=0.015)
 
 
+@pytest.mark.parametrize("n_positive", [30, 90])
+@pytest.mark.parametrize("digits", [0, 9])
+def test_it_equals_a_bootstrap_of_each_class_whichever_is_rarer(n_positive, digits):
+    rng, y = np.random.default_rng(0), np.arange(120) < n_positive
+    scores = rng.normal(y).round(digits)
+    positives = rng.choice(scores[y], (5000, n_positive, 1))
+    negatives = rng.choice(scores[~y], (5000, 1, 120 - n_positive))
+    areas = (np.sign(positives - negatives).mean(axis=(1, 2)) + 1) / 2
+    expected = np.quantile(areas, [0.025, 0.975])
+    assert bounds(curve_of(y, scores), 20_000) == pytest.approx(expected, abs=0.006)
+
+
 def test_a_resample_without_a_class_is_drawn_again():
     y = np.isin(np.arange(40), [0, 2])
     curve = curve_of(y, y + np.arange(40) / 100, groups=np.arange(40) // 2)
