@@ -14,7 +14,7 @@ from ..curve import (
     Positions,
     as_vector,
     check_amounts,
-    encode_labels,
+    group_codes,
     refuse_weightless,
 )
 from ..models import check_length, refuse_dask, take_params, take_rows
@@ -85,7 +85,7 @@ class TrainingRows:
     def group_codes(self) -> Positions | None:
         """A code for each row's group; with routing, groups may have another name."""
         groups = (self.split_params or {}).get("groups", self.groups)
-        return None if groups is None else encode_labels(groups, "groups")[1]
+        return None if groups is None else group_codes(groups, len(self))
 
     def used_positions(self) -> Positions:
         """List the rows of some weight."""

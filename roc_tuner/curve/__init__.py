@@ -30,6 +30,7 @@ from ._inputs import (
 from ._labels import (
     category_order,
     encode_labels,
+    group_codes,
     later_category,
     positions_by_code,
     positive_index,
@@ -126,6 +127,7 @@ __all__ = [
     "encode_labels",
     "for_curve",
     "get_metric",
+    "group_codes",
     "is_plain_sample",
     "joint_weighting",
     "later_category",

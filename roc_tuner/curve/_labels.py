@@ -45,6 +45,14 @@ def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
     return classes, codes
 
 
+def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
+    """Number the groups from zero, in the order of their names."""
+    # Listing thousands of names, which nobody reads, would take a third of the time.
+    if words := _words_of_many(as_vector(groups, "groups", n_rows)):
+        return _encode_words(words)[1]
+    return encode_labels(groups, "groups")[1]
+
+
 def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     if labels.dtype.kind in "iu":
         lowest = labels.min()
@@ -58,7 +66,8 @@ def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     # Searching a long list, such as that of groups, misses the cache at every step.
     many = _looks_many(labels)
     if many and labels.dtype.kind == "U" and (words := _words_of_array(labels)):
-        return _encode_words(labels, words)
+        examples, codes = _encode_words(words)
+        return labels[examples], codes
     if not many:
         classes = np.unique(labels)
         codes = classes.searchsorted(labels)
@@ -70,9 +79,10 @@ def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
 def _encode_objects(
     labels: NDArray[Any], name: str
 ) -> tuple[NDArray[Any], NDArray[Any]]:
+    if words := _words_of_many(labels):
+        examples, codes = _encode_words(words)
+        return labels.astype(object, copy=False)[examples], codes
     values = labels.tolist()
-    if _looks_many(labels) and (words := _words_of_strings(values)):
-        return _encode_words(labels.astype(object, copy=False), words)
     try:
         distinct = set(values)
         for label in distinct:
@@ -111,8 +121,11 @@ def _words_of_array(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
     return [word.astype(np.uint64) for word in padded.view(">u8").T]
 
 
-def _words_of_strings(values: list[Any]) -> list[NDArray[Any]] | None:
-    """Do the same for Python's strings, whose order is that of their UTF-8 bytes."""
+def _words_of_many(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
+    """Do the same for many of Python's strings, which sort as their UTF-8 bytes do."""
+    if labels.dtype.kind not in "OT" or not _looks_many(labels):
+        return None
+    values = labels.tolist()
     try:
         text = "\0".join(values).encode() + bytes(_LONGEST_SPELLED + 8)
     except (TypeError, UnicodeError):
@@ -130,11 +143,9 @@ def _words_of_strings(values: list[Any]) -> list[NDArray[Any]] | None:
     ]
 
 
-def _encode_words(
-    labels: NDArray[Any], words: list[NDArray[Any]]
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Encode strings by their words, without comparing or hashing any string."""
-    codes, examples = np.zeros(len(labels), np.intp), np.zeros(1, np.intp)
+def _encode_words(words: list[NDArray[Any]]) -> tuple[Positions, NDArray[Any]]:
+    """Return a row for each string, and each row's code, without hashing any string."""
+    codes, examples = np.zeros(len(words[0]), np.intp), np.zeros(1, np.intp)
     for word in words:
         # A shared prefix, or the tail of a random name, tells no more strings apart.
         if (word.take(examples).take(codes) == word).all():
@@ -144,7 +155,7 @@ def _encode_words(
             distinct, places = _encode_many(codes * len(distinct) + places)
         codes, examples = places.astype(np.intp), np.empty(len(distinct), np.intp)
         examples[codes] = np.arange(len(codes))
-    return labels[examples], codes.astype(np.min_scalar_type(len(examples)))
+    return examples, codes.astype(np.min_scalar_type(len(examples)))
 
 
 def is_missing(value: object) -> bool:

@@ -9,11 +9,10 @@ from ._inputs import (
     Floats,
     Mask,
     Positions,
-    as_vector,
     check_amounts,
     weighting_of,
 )
-from ._labels import encode_labels
+from ._labels import group_codes
 
 
 class ScoredRows(NamedTuple):
@@ -86,12 +85,6 @@ def check_counts(counts: ArrayLike, n_rows: int) -> Floats:
             "weights as sample_weight."
         )
     return repeats
-
-
-def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
-    """Number the groups from zero."""
-    as_vector(groups, "groups", n_rows)
-    return encode_labels(groups, "groups")[1]
 
 
 def check_class_weights(labels: Any, totals: Any) -> None:

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import rankdata
 
 from roc_tuner import RocCurve, roc_auc
-from roc_tuner.curve import ScoredRows, encode_labels
+from roc_tuner.curve import ScoredRows, encode_labels, group_codes
 from roc_tuner.curve._tallying import tally
 
 
@@ -82,6 +82,7 @@ def test_many_labels_are_encoded_as_numpy_does():
         expected = np.unique(labels, return_inverse=True)
         assert classes.tolist() == expected[0].tolist()
         np.testing.assert_array_equal(codes, expected[1])
+        np.testing.assert_array_equal(group_codes(labels, len(labels)), expected[1])
 
 
 def test_a_missing_name_among_many_is_refused():
