@@ -13,6 +13,7 @@ from ..curve import (
     ScoredRows,
     build_curve,
     cumulative_costs,
+    sort_order,
 )
 from ..tasks import Scores, Target
 from ._grouped import group_parts
@@ -44,7 +45,7 @@ class OutOfFold:
     repeats: int | Positions
 
     def take(self, entries: Positions) -> "OutOfFold":
-        """Select entries, given in ascending order."""
+        """Select entries, given fold after fold."""
         positions = self.positions.take(entries)
         return replace(
             self,
@@ -116,13 +117,19 @@ class OutOfFold:
             mean[self.positions] = values
         return means
 
-    def judging_splits(self) -> Iterator[tuple[Positions, Positions]]:
-        """Yield each fold's entries, with the entries that may choose its cut."""
+    def judging_splits(self) -> Iterator[tuple[Positions, "OutOfFold"]]:
+        """Yield each fold's entries, with the scores that may choose its cut."""
+        ranked, order = self, np.arange(len(self.positions))
+        if len(self.scores.values) == 1:  # One sort then serves every fold's curve.
+            order = sort_order(self.scores.values[0])[0]
+            ranked = replace(self, fold_edges=[0, len(order)]).take(order)
         for judged in filter(len, self._parts()):
-            is_judged = np.zeros(self.n_rows, np.bool_)
-            is_judged[self.positions.take(judged)] = True
-            known = self.positions[: judged[0]] if self.forward else self.positions
-            yield judged, (~is_judged.take(known)).nonzero()[0]
+            is_other = np.ones(self.n_rows, np.bool_)
+            is_other[self.positions.take(judged)] = False
+            known = is_other.take(ranked.positions)
+            if self.forward:
+                known &= order < judged[0]
+            yield judged, ranked.take(known.nonzero()[0])
 
     def _parts(self) -> list[Positions]:
         edges = self.fold_edges

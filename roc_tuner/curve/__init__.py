@@ -63,6 +63,7 @@ from ._roc_curve import (
     at_prevalence,
     build_curve,
     check_curve,
+    cut_at,
     for_curve,
     point_at,
 )
@@ -121,6 +122,7 @@ __all__ = [
     "cost_metric",
     "count_rows",
     "cumulative_costs",
+    "cut_at",
     "cut_of",
     "describe_cut",
     "describe_prevalence",

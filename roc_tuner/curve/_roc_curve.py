@@ -378,11 +378,16 @@ def for_curve(metric: Metric, curve: RocCurve) -> Metric:
     return metric.for_classes(classes, int(ascending))
 
 
+def cut_at(curve: RocCurve, index: int) -> float:
+    """Return the cut midway in a point's gap, on the scale that was ranked."""
+    return cut_between(*_gap(curve, index), curve.score_dtype, curve.scale)
+
+
 def point_at(curve: RocCurve, index: int, cut: float | None = None) -> OperatingPoint:
     """Return a curve's point by position; its cut is by default midway in its gap."""
     low, high = _gap(curve, index)
     if cut is None:
-        cut = cut_between(low, high, curve.score_dtype, curve.scale)
+        cut = cut_at(curve, index)
     tp, fp = curve.tp[index].item(), curve.fp[index].item()
     counts = tp, fp, curve.n_negative - fp, curve.n_positive - tp
     if curve.direction == "lower":

@@ -13,6 +13,7 @@ from ..curve import (
     OperatingPoint,
     RocCurve,
     Scale,
+    cut_at,
     cut_of,
     point_at,
     positions_at,
@@ -152,7 +153,7 @@ def refit_label_cuts(
         shared[scale] = (
             _even_cut(scale)
             if math.isnan(curve.auc)
-            else cut_of(point_at(curve, general.choose_nearest(curve, costs)))
+            else cut_at(curve, general.choose_nearest(curve, costs))
         )
     cuts = fitted.copy()
     for task in np.isfinite(fitted).nonzero()[0].tolist():
@@ -202,7 +203,7 @@ def _shared_cut(
         index = rule.nearest_miss(curve)
     for doubt in rule.point_doubts(curve, index, costs):
         choice.doubts[doubt] += filter(rules.shares, tasks)
-    return float(cut_of(point_at(curve, index)))
+    return cut_at(curve, index)
 
 
 def _near_cut(rule: Rule, curve: RocCurve, cut: float) -> OperatingPoint:

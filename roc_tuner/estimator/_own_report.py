@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..crossval import OutOfFold
-from ..curve import Floats, Positions, Sampling, at_prevalence, cut_of, point_at
+from ..curve import Floats, Positions, Sampling, at_prevalence, cut_at
 from ..inference import Report
 from ..selection import Rule
 from ..tasks import DecisionRule, Scores, Target, decide
@@ -31,8 +31,7 @@ def decide_out_of_fold(
     rule = replace(rule, metric=target.fit_metric(rule.metric))
     choose = _chooser(out_of_fold, rule, fitted)
     codes, parts = np.zeros(target.codes.shape, target.codes.dtype), []
-    for judged, others in out_of_fold.judging_splits():
-        known = out_of_fold.take(others)
+    for judged, known in out_of_fold.judging_splits():
         if any(map(known.has_both_classes, target.tasks)):
             decider, cuts = choose(known)
             codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
@@ -100,7 +99,6 @@ def _chooser(
 
     def choose(part: OutOfFold) -> tuple[Target, Floats]:
         curve, costs = part.count(0)
-        point = point_at(curve, bounded.choose_nearest(curve, costs))
-        return target, np.array([cut_of(point)])
+        return target, np.array([cut_at(curve, bounded.choose_nearest(curve, costs))])
 
     return choose
