@@ -5,7 +5,7 @@ from ._folds import Folds, Split, check_cv_kind, make_folds
 from ._matching import ScaleMap, sample_ranks
 from ._out_of_fold import OutOfFold
 from ._plan import Plan
-from ._pooling import Evidence, FoldFigures, Matched, match_scales, pool
+from ._pooling import Evidence, FoldFigures, Scored, join_folds, pool
 from ._refits import Refits
 from ._rows import TrainingRows
 from ._sources import needs_refits, score_out_of_fold
@@ -17,17 +17,17 @@ __all__ = [
     "Evidence",
     "FoldFigures",
     "Folds",
-    "Matched",
     "OutOfFold",
     "Plan",
     "Refits",
     "ScaleMap",
+    "Scored",
     "Split",
     "TrainingRows",
     "check_cv_kind",
     "fit_fold",
+    "join_folds",
     "make_folds",
-    "match_scales",
     "needs_refits",
     "pool",
     "run_batch",

@@ -1,9 +1,9 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,24 +14,13 @@ from ..curve import (
     Floats,
     RocCurve,
     Scale,
-    ScoredRows,
-    auc_in_order,
-    auc_of_rows,
-    sort_order,
 )
 from ..models import model_scales, model_scores
 from ..tasks import Scores, Target, clearly_commoner
+from ._fold_scores import FoldScores, is_flat
 from ._folds import Folds
-from ._matching import ScaleMap
 from ._out_of_fold import OutOfFold, count_repeats
 from ._rows import TrainingRows
-
-
-class FoldScores(NamedTuple):
-    """One fold's scores on its own scale, and per task any map to the kept model's."""
-
-    scores: Scores
-    maps: list[ScaleMap | None] | None = None
 
 
 class Scored(NamedTuple):
@@ -95,44 +84,32 @@ class Evidence:
         return clearly_commoner(n_positive, n_positive + n_negative, by_weight)
 
 
-class Matched(NamedTuple):
-    """The folds' scores on the kept model's scale, before any rule has a say."""
-
-    model: Model
-    out_of_fold: OutOfFold
-    figures: list[FoldFigures]
-    # Whether there is one set of scores, whose curve will give its AUC without a sort.
-    lone: bool
-    n_threads: int | None
-
-    def priced(self, rows: TrainingRows) -> OutOfFold:
-        """Return the scores with the costs of these rows."""
-        positions = self.out_of_fold.positions
-        costs = {cell: cost.take(positions) for cell, cost in rows.costs.items()}
-        return replace(self.out_of_fold, costs=costs)
-
-    def evidence(self, rows: TrainingRows) -> Evidence:
-        """Count each task's curve."""
-        out_of_fold, target = self.priced(rows), rows.target
-        tasks = () if target.several_labels else target.tasks
-        n_threads = self.n_threads if len(tasks) > 1 else None
-        counted = list(in_threads(out_of_fold.count, tasks, n_threads))
-        curves, costs = [c for c, _ in counted], [costs for _, costs in counted]
-        for own, curve in zip(self.figures, curves, strict=True) if self.lone else ():
-            own.auc[0] = curve.auc
-        return Evidence(self.model, target, curves, self.figures, costs, out_of_fold)
-
-
 def pool(scored: Scored, rows: TrainingRows) -> Evidence:
-    """Check the folds' scores, put them on the kept model's scale, and count them."""
-    return match_scales(scored, rows).evidence(rows)
+    """Check the folds' scores, and count each task's curve from all of them."""
+    (out_of_fold, figures), target = join_folds(scored, rows), rows.target
+    tasks = () if target.several_labels else target.tasks
+    n_threads = scored.n_threads if len(tasks) > 1 else None
+    counted = list(in_threads(out_of_fold.count, tasks, n_threads))
+    curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
+    if scored.folds.held_out:  # The curve of a lone fold spares it a sort of its own.
+        for own, curve in zip(figures, curves, strict=False):
+            own.auc[0] = curve.auc
+    return Evidence(scored.model, target, curves, figures, costs, out_of_fold)
 
 
-def match_scales(scored: Scored, rows: TrainingRows) -> Matched:
+def join_folds(
+    scored: Scored, rows: TrainingRows
+) -> tuple[OutOfFold, list[FoldFigures]]:
     """Do all of `pool` but the counting."""
     folds, positions = scored.folds, scored.folds.positions
     scores = [fold.scores for fold in scored.fold_scores]
     scales = _common_scales(scored.model, rows.target, scores)
+    figures, flats = [], []
+    for task in zip(*(fold.measured for fold in scored.fold_scores), strict=True):
+        *columns, flat = zip(*task, strict=True)
+        figures.append(FoldFigures(*map(np.array, columns)))
+        flats.append(all(flat))
+    _check_folds(figures, flats, scored.model, rows)
     out_of_fold = OutOfFold(
         n_rows=len(rows),
         positions=positions,
@@ -142,30 +119,23 @@ def match_scales(scored: Scored, rows: TrainingRows) -> Matched:
         target=rows.target.take(positions),
         weights=None if rows.weights is None else rows.weights.take(positions),
         groups=None if rows.group_codes is None else rows.group_codes.take(positions),
-        costs={},
+        costs={cell: cost.take(positions) for cell, cost in rows.costs.items()},
         repeats=folds.repeats or count_repeats(positions),
     )
-    lone = folds.held_out and not rows.target.several_labels
-    measured = [
-        _measure_and_match(out_of_fold, task, scored, lone)
-        for task in rows.target.tasks
-    ]
-    _check_folds(measured, scored.model, rows)
-    figures = [figures for figures, _ in measured]
-    return Matched(scored.model, out_of_fold, figures, lone, scored.n_threads)
+    return out_of_fold, figures
 
 
 def _check_folds(
-    measured: list[tuple[FoldFigures, bool]], model: Model, rows: TrainingRows
+    measured: list[FoldFigures], flats: list[bool], model: Model, rows: TrainingRows
 ) -> None:
     """Refuse a fit in which no task can be tuned."""
     target, errors = rows.target.take(rows.used), []
     kept_scores = cache(lambda: model_scores(model, rows.X, target).values)
-    for task, (figures, flat) in enumerate(measured):
+    for task, (figures, flat) in enumerate(zip(measured, flats, strict=True)):
         # Folds of one class, as in leave-one-out, may be flat under a good model.
         varies = figures.n_positive.any() and figures.n_negative.any()
         if flat and varies and np.isnan(figures.auc).all():
-            flat = model is not None and _is_flat(kept_scores()[task])
+            flat = model is not None and is_flat(kept_scores()[task])
         try:
             figures.check(target, task, flat)
         except ValueError as error:
@@ -173,42 +143,6 @@ def _check_folds(
         else:
             return
     raise errors[0]
-
-
-def _measure_and_match(
-    out_of_fold: OutOfFold, task: int, scored: Scored, skip_auc: bool
-) -> tuple[FoldFigures, bool]:
-    """Measure each fold on its own scale, and map it in place after the same sort.
-
-    Also say whether the scores were constant throughout each fold.
-    """
-    target = out_of_fold.target
-    entries = ScoredRows(
-        target.positive(task), out_of_fold.scores.values[task], out_of_fold.weights
-    )
-    spans = list(pairwise(out_of_fold.fold_edges))
-
-    def one_fold(number: int) -> tuple[float, int, int, bool]:
-        fold, maps = (
-            entries.take(slice(*spans[number])),
-            scored.fold_scores[number].maps,
-        )
-        flat, untied = _is_flat(fold.scores), False
-        if maps and (scale_map := maps[task]):
-            in_place, (order, tied) = fold.scores, sort_order(fold.scores)
-            fold, untied = fold.take(order), not np.count_nonzero(tied)
-            in_place[order] = scale_map.carry(fold.scores)
-        n_positive = int(np.count_nonzero(fold.positive))
-        n_negative = len(fold.positive) - n_positive
-        auc = np.nan
-        if n_positive and n_negative and (flat or not skip_auc):
-            is_ranked = untied and fold.weights is None
-            auc = auc_in_order(fold.positive) if is_ranked else auc_of_rows(fold)
-        return auc, n_positive, n_negative, flat
-
-    results = in_threads(one_fold, range(len(spans)), scored.n_threads)
-    *figures, flats = zip(*results, strict=True)
-    return FoldFigures(*map(np.array, figures)), all(flats)
 
 
 def _common_scales(
@@ -224,7 +158,3 @@ def _common_scales(
                 "Search over kinds of model outside the tuner, not inside it."
             )
     return scores[0].scales
-
-
-def _is_flat(scores: NDArray[Any]) -> bool:
-    return scores[0] == scores[-1] and bool((scores == scores[0]).all())

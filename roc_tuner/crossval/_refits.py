@@ -1,16 +1,19 @@
 """Scores from fitting any model once per fold, and once on all the rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 
 from .._types import Model
 from ..curve import Positions
 from ..models import held_out_scores
 from ..tasks import Scores
 from ._fitting import fit_fold
+from ._fold_scores import FoldScores
 from ._folds import Folds, Split
-from ._pooling import FoldScores, Scored
+from ._matching import ScaleMap
+from ._pooling import Scored
 from ._rows import TrainingRows
 from ._samples import Samples
 
@@ -51,13 +54,11 @@ class Refits:
         """Put the folds on the scale of the last one's model, and keep no model."""
         *others, (last, reference) = results
         seen = self.folds.splits[-1].in_training(self.rows)
-        matched = [
-            FoldScores(
-                scores, self._samples.match(fold, own, reference, self.rows, seen=seen)
-            )
-            for fold, (scores, own) in enumerate(others)
-        ]
-        return Scored(None, self.folds, [*matched, FoldScores(last)])
+        maps = (
+            self._samples.match(fold, own, reference, self.rows, seen=seen)
+            for fold, (_, own) in enumerate(others)
+        )
+        return self._carried(None, results, chain(maps, [[None] * len(last.scales)]))
 
     def finish(self, results: list[FoldResult], model: Model, kept: Scores) -> Scored:
         """Put the folds on the scale of the kept model."""
@@ -66,11 +67,24 @@ class Refits:
             *results, (last, union) = results
             places = samples.places[-1]
             results.append((last, union._replace(values=union.values[:, places])))
-        matched = [
-            FoldScores(scores, samples.match(fold, own, kept, self.rows))
-            for fold, (scores, own) in enumerate(results)
+        maps = (
+            samples.match(fold, own, kept, self.rows)
+            for fold, (_, own) in enumerate(results)
+        )
+        return self._carried(model, results, maps)
+
+    def _carried(
+        self,
+        model: Model,
+        results: list[FoldResult],
+        maps: Iterable[Sequence[ScaleMap | None]],
+    ) -> Scored:
+        per_fold = zip(results, self.folds.tests, maps, strict=True)
+        carried = [
+            FoldScores.carry(scores, self.rows, test, own_maps)
+            for (scores, _), test, own_maps in per_fold
         ]
-        return Scored(model, self.folds, matched)
+        return Scored(model, self.folds, carried)
 
 
 def fit_kept(

@@ -23,9 +23,10 @@ from ..models import (
 )
 from ..tasks import Scores, Target
 from ._fitting import progress, run_batch
+from ._fold_scores import FoldScores
 from ._folds import Folds, Split, make_folds
 from ._plan import Plan
-from ._pooling import FoldScores, Scored
+from ._pooling import Scored
 from ._refits import Refits, fit_kept
 from ._rows import TrainingRows
 from ._samples import Samples
@@ -52,20 +53,23 @@ def needs_refits(plan: Plan, rows: TrainingRows) -> bool:
     return not (quicker or plan.holds_out)
 
 
-def _scored_by_kept(model: Model, test: Positions, scores: Scores) -> Scored:
-    return Scored(model, Folds([[Split(test)]], held_out=True), [FoldScores(scores)])
+def _scored_by_kept(
+    rows: TrainingRows, model: Model, test: Positions, scores: Scores
+) -> Scored:
+    folds = Folds([[Split(test)]], held_out=True)
+    return Scored(model, folds, [FoldScores.of_kept(scores, rows, test)])
 
 
 def _from_frozen(plan: Plan, rows: TrainingRows) -> Scored:
     test = rows.used_positions()
     plan.check_tuning_rows(rows, test)
     scores = held_out_scores(plan.model, rows.take(rows.used).X, rows.target)
-    return _scored_by_kept(plan.model, test, scores)
+    return _scored_by_kept(rows, plan.model, test, scores)
 
 
 def _from_bags(plan: Plan, rows: TrainingRows) -> Scored:
     return _scored_by_kept(
-        *fit_out_of_bag(plan.model, rows.X, rows.target, rows.fit_params)
+        rows, *fit_out_of_bag(plan.model, rows.X, rows.target, rows.fit_params)
     )
 
 
@@ -73,7 +77,7 @@ def _from_hold_out(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     (split,) = folds.splits
     job = partial(fit_kept, plan.model, rows, split.train_positions(rows), split.test)
     ((model, scores),) = run_batch([job], 1, plan.verbose)
-    return _scored_by_kept(model, split.test, scores)
+    return _scored_by_kept(rows, model, split.test, scores)
 
 
 def _from_refits(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
@@ -126,8 +130,8 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
         return as_scores(log_odds, "log_odds", blank, target)
 
     if plan.holds_out:
-        tests = progress(folds.tests, 1, plan.verbose)
-        return Scored(model, folds, [FoldScores(score(0, test)) for test in tests])
+        (test,) = progress(folds.tests, 1, plan.verbose)
+        return _scored_by_kept(rows, model, test, score(0, test))
     samples, tests = Samples.draw(rows, folds), folds.tests
     kept = score(-1, samples.union)
 
@@ -135,9 +139,9 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
         test = tests[fold]
         values, scales = score(fold, np.concatenate([test, samples.of_fold(fold)]))
         maps = samples.match(fold, Scores(values[:, len(test) :], scales), kept, rows)
-        # A copy lets go of the sample's scores, which are many if the labels are.
-        held_out = np.ascontiguousarray(values[:, : len(test)])
-        return FoldScores(Scores(held_out, scales), maps)
+        return FoldScores.carry(
+            Scores(values[:, : len(test)], scales), rows, test, maps
+        )
 
     results = in_threads(score_and_match, range(len(tests)), n_threads)
     return Scored(

@@ -17,13 +17,14 @@ from sklearn.exceptions import UndefinedMetricWarning
 from .._types import Params
 from ..crossval import (
     Folds,
-    Matched,
     OutOfFold,
     Plan,
     Refits,
+    Scored,
     TrainingRows,
-    match_scales,
+    join_folds,
     needs_refits,
+    pool,
     score_out_of_fold,
 )
 from ..curve import Floats, Positions, Sampling
@@ -56,30 +57,22 @@ class Fits:
     def jobs(self) -> list[Callable[[], Any]]:
         """Return a job per fold, or one if the model has a quicker way."""
         if self.folds is None or not needs_refits(self.plan, self.rows):
-            return [partial(score_and_match, self.plan, self.rows, self.folds)]
+            return [partial(score_out_of_fold, self.plan, self.rows, self.folds)]
         self.refits = Refits(self.plan.model, self.rows, self.folds, previewed=True)
         return self.refits.fold_jobs()
 
-    def preview(self) -> Matched:
+    def preview(self) -> Scored:
         """Return the scores to judge by, or raise what a fit raised."""
         for result in self.results:
             if isinstance(result, Exception):
                 raise result
-        if self.refits is None:
-            return self.results[0]
-        return match_scales(self.refits.preview(self.results), self.rows)
+        return self.refits.preview(self.results) if self.refits else self.results[0]
 
-    def finish(self) -> Matched:
+    def finish(self) -> Scored:
         """Return the scores on the kept model's scale, refitting it if need be."""
         if self.refits is None:
             return self.results[0]
-        scored = self.refits.finish(self.results, *self.refits.kept_job()())
-        return match_scales(scored, self.rows)
-
-
-def score_and_match(plan: Plan, rows: TrainingRows, folds: Folds | None) -> Matched:
-    """Take the steps of a fit that no rule has a say in."""
-    return match_scales(score_out_of_fold(plan, rows, folds), rows)
+        return self.refits.finish(self.results, *self.refits.kept_job()())
 
 
 @dataclass
@@ -172,14 +165,15 @@ def judge(candidate: Candidate, scorer: Scorer, fit_params: Params) -> None:
         with warnings.catch_warnings():  # Only the winner's doubts concern the user.
             warnings.simplefilter("ignore", ThresholdWarning)
             warnings.simplefilter("ignore", UndefinedMetricWarning)
-            plan, matched = candidate.plain_plan(), candidate.fits.preview()
+            plan, preview = candidate.plain_plan(), candidate.fits.preview()
             rows = plan.equip(candidate.fits.rows, fit_params)
-            scored, cuts = matched.priced(rows), None
             if _needs_own_cuts(candidate.tuner, plan.rule, rows.target):
                 tuner = copy(candidate.tuner)
-                settle(tuner, plan, matched, rows)
+                settle(tuner, plan, preview, rows)
                 scored = cast(OutOfFold, tuner._tuning.out_of_fold)
                 cuts = tuner.decision_rule_.cuts
+            else:
+                scored, cuts = join_folds(preview, rows)[0], None
             decided = decide_out_of_fold(scored, plan.rule, cuts)
             candidate.fold_scores, candidate.scores = _score(
                 scored, *decided, rows, scorer
@@ -198,11 +192,11 @@ def _needs_own_cuts(
 
 
 def settle(
-    tuner: ThresholdTunedClassifier, plan: Plan, matched: Matched, rows: TrainingRows
+    tuner: ThresholdTunedClassifier, plan: Plan, scored: Scored, rows: TrainingRows
 ) -> None:
     """Take the last steps of a fit, on rows that the plan has equipped."""
     check_rankable(tuner, rows.target)
-    adopt(tuner, plan, matched.evidence(rows))
+    adopt(tuner, plan, pool(scored, rows))
 
 
 def _score(

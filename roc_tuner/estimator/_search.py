@@ -24,11 +24,12 @@ from ..crossval import (
     TrainingRows,
     make_folds,
     run_batch,
+    score_out_of_fold,
 )
 from ..curve import Floats
 from ..models import TunerSearch, route_to_tuner
 from ..selection import Criterion, scoring_metrics, stated_prevalence
-from ._candidates import Candidate, judge, run_candidates, score_and_match, settle
+from ._candidates import Candidate, judge, run_candidates, settle
 from ._classifier import ThresholdTunedClassifier
 from ._inheriting import given_prevalence
 from ._scorer import Scorer
@@ -290,10 +291,10 @@ class ThresholdSearchCV(
             rows = replace(rows, only=hold_out.splits[0].test)
         rows = plan.equip(rows, params)
         if hold_out is None:
-            matched = winner.fits.finish()
+            scored = winner.fits.finish()
         else:
-            matched = score_and_match(plan, rows, hold_out)
-        settle(tuner, plan, matched, rows)
+            scored = score_out_of_fold(plan, rows, hold_out)
+        settle(tuner, plan, scored, rows)
         return tuner
 
 
