@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 
-from .._threads import in_threads
+from .._threads import in_two_stages
 from .._types import Model
 from ..curve import Positions
 from ..gaussian import Moments, blank_model, check_dense, fill_model
@@ -135,15 +135,18 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     samples, tests = Samples.draw(rows, folds), folds.tests
     kept = score(-1, samples.union)
 
-    def score_and_match(fold: int) -> FoldScores:
+    def score_fold(fold: int) -> tuple[int, Scores]:
+        return fold, score(fold, np.concatenate([tests[fold], samples.of_fold(fold)]))
+
+    def match_fold(scored: tuple[int, Scores]) -> FoldScores:
+        fold, (values, scales) = scored
         test = tests[fold]
-        values, scales = score(fold, np.concatenate([test, samples.of_fold(fold)]))
         maps = samples.match(fold, Scores(values[:, len(test) :], scales), kept, rows)
         return FoldScores.carry(
             Scores(values[:, : len(test)], scales), rows, test, maps
         )
 
-    results = in_threads(score_and_match, range(len(tests)), n_threads)
+    results = in_two_stages(score_fold, match_fold, range(len(tests)), n_threads)
     return Scored(
         model, folds, list(progress(results, len(tests), plan.verbose)), n_threads
     )
