@@ -161,3 +161,24 @@ def test_threads_change_nothing(n_classes):
     np.testing.assert_array_equal(one.cv_scores_, two.cv_scores_)
     np.testing.assert_array_equal(one.estimator_.var_, two.estimator_.var_)
     assert one.operating_point_ == two.operating_point_
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("sort_labels", [False, True])
+def test_long_folds_give_scikit_learns_model_on_any_threads(order, sort_labels):
+    rng = np.random.default_rng(0)
+    y = rng.random(200_000) < 0.1
+    y = np.sort(y) if sort_labels else y
+    X = np.array([rng.normal(y), 1e6 + 1e-3 * rng.normal(y), np.full(len(y), 0.1)]).T
+    X, weights = np.asarray(X, order=order), rng.random(len(y))
+    one, two = (
+        ThresholdTunedClassifier(GaussianNB(), cv=2, n_jobs=n).fit(X, y, weights)
+        for n in (1, 2)
+    )
+    theirs = GaussianNB().fit(X, y, weights)
+    np.testing.assert_allclose(
+        one.estimator_.theta_, theirs.theta_, atol=1e-12, rtol=1e-11
+    )
+    np.testing.assert_allclose(one.estimator_.var_, theirs.var_, rtol=1e-6)
+    assert (one.estimator_.theta_[:, 2] == 0.1).all()
+    np.testing.assert_array_equal(one.cv_scores_, two.cv_scores_)
