@@ -104,10 +104,12 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
     models, trained, n_threads = [], [], plan.n_threads(rows)
-    for number, column in enumerate(target.columns()):
+    for column in target.columns():
         find = partial(_training_moments, X, column, rows, folds, n_threads)
         # With routing, one model may take the weights and another decline them.
-        moments = folds.once(("moments", number, *rows.fit_params), find)
+        name = "moments", *rows.fit_params
+        # The moments of many labels are too large to keep.
+        moments = find() if target.several_labels else folds.once(name, find)
         own = copy(blank)
         trained.append(
             fill_model(own, target.classes, *moments, adjust=plan.default_model)
@@ -118,9 +120,12 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
         )
     model = join_label_models(own, models) if target.several_labels else own
 
+    # Rows that the kept model has not read may hold NaN.
+    all_checked = rows.used is None and not plan.holds_out
+
     def score(fold: int, positions: Positions) -> Scores:
         # On few rows a fold scores most of them, and all in their order are quicker.
-        nearly_all = rows.used is None and 4 * len(positions) >= 3 * len(rows)
+        nearly_all = all_checked and 4 * len(positions) >= 3 * len(rows)
         picked = None if nearly_all else positions
         log_odds = stack_rows(
             (each[fold].log_odds(X, picked) for each in trained), len(target.names)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -182,3 +184,25 @@ def test_long_folds_give_scikit_learns_model_on_any_threads(order, sort_labels):
     np.testing.assert_allclose(one.estimator_.var_, theirs.var_, rtol=1e-6)
     assert (one.estimator_.theta_[:, 2] == 0.1).all()
     np.testing.assert_array_equal(one.cv_scores_, two.cv_scores_)
+
+
+def test_rows_outside_a_guarantees_split_are_never_read():
+    X, y = blobs(1000)
+    split = np.arange(150), np.arange(150, 990)
+    clf = ThresholdTunedClassifier(
+        at_least={"recall": 0.8}, confidence_level=0.9, cv=[split]
+    )
+    expected = clf.fit(X[:990], y[:990]).threshold_
+    X[990:] = np.nan
+    assert clf.fit(X, y).threshold_ == expected
+
+
+def test_many_labels_do_not_keep_their_moments():
+    rng = np.random.default_rng(0)
+    X, Y = rng.normal(size=(100, 1000)), rng.random((100, 50)) < 0.3
+    tracemalloc.start()
+    ThresholdTunedClassifier().fit(X, Y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # Each label's six models take 144 bytes a column, and their moments 350 more.
+    assert peak < 300 * X.shape[1] * Y.shape[1]
