@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -30,10 +29,16 @@ def with_verdicts_of(
         return report
     priced, costs = tuner._tuning.rule().metric.row_costs, {}
     if priced:
-        # Rows that the model can judge need not carry the prices.
-        with suppress(ValueError, LookupError):
+        try:
             X = Layers.of(model).transform(X)
             costs = read_row_costs(priced, X, len(held_out.target))
+        except (ValueError, LookupError) as error:
+            # Rows that the model can judge need not carry the prices.
+            warnings.warn(
+                f"The report's cost is NaN, because the rows cannot be priced: {error}",
+                UndefinedMetricWarning,
+                stacklevel=3,
+            )
     return with_verdicts(tuner._tuning, report, held_out, costs)
 
 

@@ -13,6 +13,7 @@ from sklearn import metrics
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
@@ -260,6 +261,12 @@ def test_rows_without_their_prices_are_still_reported():
         make_column_transformer(("passthrough", ["risk"])), GaussianNB()
     )
     clf = Tuner(model, criterion=rt.Cost(fn="amount")).fit(frame, Y)
-    report = rt.evaluate(clf, frame[["risk"]], Y)
+    with pytest.warns(UndefinedMetricWarning, match="cost is NaN.*'amount'"):
+        report = rt.evaluate(clf, frame[["risk"]], Y)
     assert report.auc == rt.evaluate(clf, frame, Y).auc
     assert np.isnan(report.criterion[1])
+    for amount, cause in ((-5.0, "negative, got -5.0 in row 3"), (np.nan, "row 3")):
+        frame.loc[3, "amount"] = amount
+        with pytest.warns(UndefinedMetricWarning, match=cause) as caught:
+            assert np.isnan(rt.evaluate(clf, frame, Y).criterion[1])
+        assert caught[0].filename == __file__
