@@ -111,9 +111,14 @@ class Metric:
         return self
 
     def average(self, values: Sequence[float] | Floats) -> float:
-        """Return the plain mean over classes or labels."""
+        """Return the plain mean over classes."""
         filled = [self.when_undefined if math.isnan(v) else v for v in values]
         return float(sum(filled) / len(filled))
+
+    def average_of_labels(self, values: Sequence[float] | Floats) -> float:
+        """Leave undefined labels out, since any sample lacks some of a long tail's."""
+        defined = [v for v in values if not math.isnan(self.average([v]))]
+        return self.average(defined or values)
 
 
 def _reweighted(formula: Any, prevalence: float, *counts: Counts) -> Counts:

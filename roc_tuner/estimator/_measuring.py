@@ -33,7 +33,6 @@ def measure(
     else:
         values = _of_decisions(metric, held_out, costs, pooled).tolist()
     undefined = [t for t, v in enumerate(values) if math.isnan(metric.average([v]))]
-    # Any sample lacks some of a long tail's labels, which must not void the others.
     skips = target.several_labels and len(undefined) < len(values)
     if undefined:
         which = f" for {target.listed(undefined)}" if len(values) > 1 else ""
@@ -44,7 +43,7 @@ def measure(
             UndefinedMetricWarning,
             stacklevel=3,
         )
-    return metric.average(np.delete(values, undefined) if skips else values)
+    return metric.average_of_labels(values) if skips else metric.average(values)
 
 
 def _rank(metric: Metric, rows: ScoredRows) -> float:

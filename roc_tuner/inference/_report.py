@@ -137,7 +137,7 @@ class Report(Tabular, ReadOnlyArrays):
 
         The AUC, each share of rows and the three ratios have bounds; the rest have NaN.
         Several classes or labels add a ``label`` column, and rows for their average,
-        which is NaN for the ratios.
+        which is NaN for the ratios, and leaves out labels whose value is undefined.
         """
         parts = self._parts()
         values = np.concatenate(parts)
@@ -173,9 +173,9 @@ class Report(Tabular, ReadOnlyArrays):
         if len(parts) > 1:
             average = np.full_like(parts[0], np.nan)
             by_metric = np.array(parts)[:, :, 0].T
-            average[: len(_SHOWN), 0] = list(
-                map(Metric.average, _SHOWN.values(), by_metric)
-            )
+            of_labels = self.confusion_matrix.ndim == 3
+            mean = Metric.average_of_labels if of_labels else Metric.average
+            average[: len(_SHOWN), 0] = list(map(mean, _SHOWN.values(), by_metric))
             parts.append(average)
         return parts
 
@@ -224,10 +224,12 @@ class Report(Tabular, ReadOnlyArrays):
     def _why_no_interval(self) -> list[str]:
         """Give the first reason, and say whose it is unless all share it."""
         reasons = list(map(why_no_interval, per_task(self.roc_curve)))
-        for label, reason in zip(self.labels, reasons, strict=False):
-            if reason:
-                return [reason if len(set(reasons)) == 1 else f"For {label}: {reason}"]
-        return []
+        lacking = [task for task, reason in enumerate(reasons) if reason]
+        if not lacking:
+            return []
+        first, *others = lacking
+        whose = f"For {self.labels[first]}" + f" and {len(others)} more" * bool(others)
+        return [f"{whose}: " * (len(set(reasons)) > 1) + str(reasons[first])]
 
 
 class _Task(NamedTuple):

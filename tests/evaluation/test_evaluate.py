@@ -174,6 +174,24 @@ def test_what_a_missing_class_leaves_undefined_is_nan():
         assert draw(report).has_data()
 
 
+def test_absent_labels_do_not_void_the_macro_average():
+    X, _ = blobs()
+    Y = np.column_stack([X[:, :2] > 0, X[:, 2:] > 1])
+    new = ~Y[:, 2:].any(axis=1)
+    model = ThresholdTunedClassifier().fit(X, Y)
+    report = evaluate(model, X[new], Y[new])
+    table = pd.DataFrame(report.table()).set_index(["label", "metric"])["value"]
+    present, called = Y[new, :2], model.predict(X[new])[:, :2]
+    margins = model.decision_function(X[new])[:, :2]
+    assert table["macro average"][["auc", "tpr"]].tolist() == pytest.approx(
+        [
+            metrics.roc_auc_score(present, margins),
+            metrics.recall_score(present, called, average="macro"),
+        ]
+    )
+    assert "For 2 and 1 more: Intervals need" in str(report)
+
+
 def test_labels_stay_text_in_html():
     X, y = blobs()
     y = np.array(["<b>", "a&b"])[y]
