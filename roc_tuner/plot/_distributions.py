@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter
 
 from .._tables import format_count
 from .._types import Label
-from ..curve import OperatingPoint, positions_at
+from ..curve import Floats, OperatingPoint, positions_at
 from ..selection import ZONE_NAMES, Zones, check_zones
 from ._legend import legend_above
 from ._metrics import draw_cut
@@ -147,12 +147,10 @@ def _histograms(axis: ScoreAxis, view: View, *others: View) -> tuple[Any, Any]:
     curve = view.curve
     cuts = [each.cut for each in (view, *others) if each.cut is not None]
     places = [axis.boundary(curve, cut) for cut in cuts]
-    edges = axis.grid(_BINS, places[0] if places else None)
-    if len(places) == 2:  # A whole number of bins must fit between the two.
-        apart = np.ptp(np.interp(places, edges, np.arange(len(edges))))
-        if apart > 0.5:
-            edges = axis.grid(_BINS * round(apart) / apart, places[0])
-    positions = axis.positions(curve, edges)
+    unit = axis.unit(curve)
+    edges = _whole_edges(axis, places, unit) if unit else _even_edges(axis, places)
+    # A score that lies on an edge must not be rounded into the bin below.
+    positions = axis.positions(curve, edges - unit / 100)
     positions[0], positions[-1] = len(curve.cuts) - 1, 0
     for cut, place in zip(cuts, places, strict=True):
         # The way to the screen and back may round the cut.
@@ -163,6 +161,26 @@ def _histograms(axis: ScoreAxis, view: View, *others: View) -> tuple[Any, Any]:
     if axis.direction == "lower":
         return axis.shown(edges)[::-1], shares[:, ::-1]
     return edges, shares
+
+
+def _even_edges(axis: ScoreAxis, cuts: list[float]) -> Floats:
+    edges = axis.grid(_BINS, cuts[0] if cuts else None)
+    if len(cuts) == 2:  # A whole number of bins must fit between the two.
+        apart = np.ptp(np.interp(cuts, edges, np.arange(len(edges))))
+        if apart > 0.5:
+            return axis.grid(_BINS * round(apart) / apart, cuts[0])
+    return edges
+
+
+def _whole_edges(axis: ScoreAxis, cuts: list[float], unit: float) -> Floats:
+    """Give each bin as many possible scores, or the bars would look like a comb."""
+    n_units = (axis.high - axis.low) / unit
+    apart = round(abs(cuts[1] - cuts[0]) / unit) if len(cuts) == 2 else 0
+    usual = max(round(n_units / _BINS), 1)
+    width = max(each for each in range(1, usual + 1) if apart % each == 0)
+    if 4 * width < usual:  # Such thin bars would show more noise than a comb does.
+        return _even_edges(axis, cuts)
+    return axis.grid(n_units / width, cuts[0] if cuts else axis.low - unit / 2)
 
 
 def _draw_bars(ax: Axes, edges: Any, heights: Any, base: float = 0) -> list[Any]:

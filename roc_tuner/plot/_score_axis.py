@@ -19,6 +19,8 @@ _WIDEST = 50
 _LINEAR_WIDTH = 5
 # The room that a tick's digit needs, in points.
 _LETTER = 7.5
+# Fewer possible scores are drawn apart, and with more their rounding does not show.
+_FEWEST_GRADES, _MOST_GRADES = 12, 2000
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,21 @@ class ScoreAxis:
         if self.in_log_odds != (curve.log_odds is not None):
             x = expit(x) if self.in_log_odds else logit(np.clip(x, 0, 1))
         return positions_at(curve.cuts, x)
+
+    def unit(self, curve: RocCurve) -> float:
+        """Return the step of evenly drawn scores that were rounded to one; else 0."""
+        is_plain = not (self.stretch or self.categories or self.in_log_odds)
+        if not is_plain or curve.log_odds is not None:
+            return 0.0
+        first, last = positions_at(curve.cuts, np.array([self.high, self.low]))
+        if not _FEWEST_GRADES <= last - first <= _MOST_GRADES:
+            return 0.0
+        gaps = -np.diff(curve.cuts[max(first, 1) : last + 1])
+        if self.high - self.low > _MOST_GRADES * gaps.min():
+            return 0.0
+        steps = (gaps / gaps.min()).round()
+        unit = float(gaps.sum() / steps.sum())
+        return unit if np.allclose(gaps / unit, steps, atol=0.01) else 0.0
 
     def grid(self, n_steps: float, through: float | None = None) -> Floats:
         """Cover the limits in steps that look equal, one of which ends at a given x."""

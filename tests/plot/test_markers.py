@@ -165,3 +165,23 @@ def test_a_skewed_marker_fills_the_axis_in_its_own_units(skew, sigma):
 def test_a_normal_marker_keeps_a_plain_axis(n_rows):
     curve = RocCurve.from_predictions(*rows(0, n_rows))
     assert plot.distributions(curve).get_xscale() == "linear"
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("n_values", [25, 60, 150])
+@pytest.mark.parametrize("unit", [1, 0.1, np.float32(0.1)])
+@pytest.mark.parametrize("cut", [10, 10.5, "zones"])
+def test_an_even_rounded_marker_has_level_bars(direction, n_values, unit, cut):
+    scores = (np.tile(np.arange(n_values), 2) * unit).astype(type(unit))
+    y = np.arange(len(scores)) < n_values
+    curve = RocCurve.from_predictions(y, scores, direction=direction)
+    if cut == "zones":
+        zones = select_zones(
+            curve, rule_out={"recall": 0.7}, rule_in={"specificity": 0.7}
+        )
+        ax = plot.distributions(curve, zones=zones)
+    else:
+        ax = plot.distributions(curve, point=curve.at(float(cut * unit)))
+    shares = ax.patches[0].get_data().values
+    assert shares.sum() == pytest.approx(1)
+    assert shares[1:-1] == pytest.approx(shares[1])
