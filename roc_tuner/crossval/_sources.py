@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 
 from .._threads import in_two_stages
@@ -91,10 +90,8 @@ def _from_refits(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
 def _kernel_applies(model: Model, rows: TrainingRows) -> bool:
     """Say whether the GaussianNB kernel gives what fitting ``model`` would."""
     params = rows.fit_params.items()
-    return (
-        type(model) is GaussianNB
-        and not issparse(rows.X)
-        and all(k == "sample_weight" and v is rows.weights for k, v in params)
+    return type(model) is GaussianNB and all(
+        k == "sample_weight" and v is rows.weights for k, v in params
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import validate_data
@@ -24,6 +25,11 @@ def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> Features:
     The result is an array, or `Columns`, which the kernel reads like one.
     """
     plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "biuf"
+    if not plain and issparse(X):
+        raise TypeError(
+            "Sparse data was passed, but GaussianNB, the default model, needs dense "
+            "data. Use a model such as LogisticRegression(), or pass X.toarray()."
+        )
     array = X if plain else read_frame(X)
     if array is None or not array.size:
         return validate_data(model, X, reset=reset, ensure_all_finite=False)

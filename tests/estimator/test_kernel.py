@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.sparse import csr_array
 from sklearn import model_selection as ms
 from sklearn.frozen import FrozenEstimator
 from sklearn.naive_bayes import GaussianNB
@@ -206,3 +207,9 @@ def test_many_labels_do_not_keep_their_moments():
     tracemalloc.stop()
     # Each label's six models take 144 bytes a column, and their moments 350 more.
     assert peak < 300 * X.shape[1] * Y.shape[1]
+
+
+def test_the_default_model_points_sparse_rows_to_another(data):
+    X, y = data
+    with pytest.raises(TypeError, match=r"default model.*LogisticRegression"):
+        ThresholdTunedClassifier().fit(csr_array(X), y)

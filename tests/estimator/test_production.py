@@ -7,6 +7,7 @@ from dataclasses import astuple
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from scipy.special import logit
 from scipy.stats import binomtest, norm
 from sklearn import metrics
@@ -270,3 +271,10 @@ def test_rows_without_their_prices_are_still_reported():
         with pytest.warns(UndefinedMetricWarning, match=cause) as caught:
             assert np.isnan(rt.evaluate(clf, frame, Y).criterion[1])
         assert caught[0].filename == __file__
+
+
+def test_a_model_of_sparse_rows_is_refreshed_on_them():
+    clf = Tuner(LogisticRegression()).fit(csr_array(X), Y)
+    assert clf.refresh(csr_array(X), Y).threshold_ == pytest.approx(
+        clf.refresh(X, Y).threshold_
+    )
