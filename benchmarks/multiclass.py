@@ -13,7 +13,7 @@ import numpy as np
 import optimal_cutoffs
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit, softmax
+from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.frozen import FrozenEstimator
 
@@ -85,7 +85,7 @@ def one_draw(name, seed):
         found["cost saved"] = score(tuned, X_new, y_new) - score(cheapest, new, y_new)
 
         exact = clf.decision_rule_.scale[0] == "log_odds"
-        known = expit(clf.cv_scores_) if exact else clf.cv_scores_
+        known = special.expit(clf.cv_scores_) if exact else clf.cv_scores_
         known = known / known.sum(axis=1, keepdims=True)
         # The peer makes one decision per row only for f1.
         score, seconds, values = rt.scorer("f1"), [], []
@@ -109,7 +109,7 @@ def growth():
         each = 1e9 * seconds / n_rows / n_classes
         print(f"{n_classes} classes: {show_time(seconds)}, {each:.0f} ns a score")
     X, y = feature_rows(20_000, 5, n_classes=5)
-    proba = softmax(X + 2 * np.eye(5)[y], axis=1)
+    proba = special.softmax(X + 2 * np.eye(5)[y], axis=1)
     ours, theirs = best_times(
         [lambda f=f: f(proba, y, "f1") for f in (ours_on, theirs_on)]
     )
