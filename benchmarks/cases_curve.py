@@ -173,6 +173,16 @@ def delong(n):
     )
 
 
+def grouped_interval(n):
+    y, p = scored_rows(n)
+    groups = np.random.default_rng(1).integers(0, n // 10, n)
+    build = partial(curve_of, y, p, groups=groups)
+    peers = {"building the curve": build}
+    yield Case(
+        "auc_interval, groups", n, partial(rt.auc_interval, build()), peers, 1 / 3
+    )
+
+
 def pictures(n):
     plt.switch_backend("agg")
     long, short = (curve_of(*scored_rows(size)) for size in (n, 10_000))
@@ -228,6 +238,7 @@ GROUPS = {
     "selection": (selection, [10**6]),
     "bootstrap": (bootstrap, [10**3, 10**4, 10**5]),
     "delong": (delong, [10**3, 10**5, 10**6]),
+    "grouped": (grouped_interval, [10**6]),
     "pictures": (pictures, [10**7]),
     "import": (start_up, [0]),
 }

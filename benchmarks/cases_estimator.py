@@ -240,10 +240,10 @@ def threads(n):
 
 GROUPS = {
     "fit": (default_fit, [600, 10**5, 10**6, 10**7]),
-    "forms": (input_forms, [10**3, 10**5, 10**7]),
-    "splits": (splits, [10**3, 10**5, 10**7]),
+    "forms": (input_forms, [10**3, 10**5, 10**6, 10**7]),
+    "splits": (splits, [10**3, 10**5, 10**6, 10**7]),
     "other-fits": (other_fits, [10**3, 10**5]),
-    "predict": (predictions, [1, 10**3, 10**5, 10**7]),
+    "predict": (predictions, [1, 10**3, 10**5, 10**6, 10**7]),
     "judging": (judging, [10**3, 10**5, 10**7]),
     "searches": (searches, [3000]),
     "search": (one_search, [3000]),
