@@ -46,7 +46,7 @@ class Moments(NamedTuple):
         # A stretch is still in cache when its next class is read. Threads take one
         # each, and have no say in its length, so they cannot change a sum.
         length = _STRETCH_PER_CLASS * n_classes
-        if max(map(len, folds)) <= length:
+        if n_threads is None and max(map(len, folds)) < length:
             return read(folds)
         stretches = [np.array_split(fold, len(fold) // length + 1) for fold in folds]
         found = in_threads(read, ([part] for part in chain(*stretches)), n_threads)
