@@ -47,10 +47,13 @@ def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
     """Number the groups from zero, in the order of their names."""
+    names = as_vector(groups, "groups", n_rows)
+    if names.dtype.kind not in "OT":
+        return encode_labels(groups, "groups")[1]
     # Listing thousands of names, which nobody reads, would take a third of the time.
-    if words := _words_of_many(as_vector(groups, "groups", n_rows)):
+    if words := _words_of_many(names):
         return _encode_words(words)[1]
-    return encode_labels(groups, "groups")[1]
+    return _encode_by_hash(names, "groups")[1]
 
 
 def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -82,6 +85,12 @@ def _encode_objects(
     if words := _words_of_many(labels):
         examples, codes = _encode_words(words)
         return labels.astype(object, copy=False)[examples], codes
+    return _encode_by_hash(labels, name)
+
+
+def _encode_by_hash(
+    labels: NDArray[Any], name: str
+) -> tuple[NDArray[Any], NDArray[Any]]:
     values = labels.tolist()
     try:
         distinct = set(values)
@@ -123,7 +132,7 @@ def _words_of_array(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
 
 def _words_of_many(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
     """Do the same for many of Python's strings, which sort as their UTF-8 bytes do."""
-    if labels.dtype.kind not in "OT" or not _looks_many(labels):
+    if not _looks_many(labels):
         return None
     values = labels.tolist()
     try:
