@@ -115,9 +115,13 @@ class Metric:
         filled = [self.when_undefined if math.isnan(v) else v for v in values]
         return float(sum(filled) / len(filled))
 
+    def is_undefined(self, value: float) -> bool:
+        """Say whether a value is NaN, and counts as nothing else in an average."""
+        return math.isnan(value) and math.isnan(self.when_undefined)
+
     def average_of_labels(self, values: Sequence[float] | Floats) -> float:
         """Leave undefined labels out, since any sample lacks some of a long tail's."""
-        defined = [v for v in values if not math.isnan(self.average([v]))]
+        defined = [v for v in values if not self.is_undefined(v)]
         return self.average(defined or values)
 
 

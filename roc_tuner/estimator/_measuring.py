@@ -32,7 +32,7 @@ def measure(
         values = [_rank(metric, held_out.rows(task)) for task in target.tasks]
     else:
         values = _of_decisions(metric, held_out, costs, pooled).tolist()
-    undefined = [t for t, v in enumerate(values) if math.isnan(metric.average([v]))]
+    undefined = [t for t, v in enumerate(values) if metric.is_undefined(v)]
     skips = target.several_labels and len(undefined) < len(values)
     if undefined:
         which = f" for {target.listed(undefined)}" if len(values) > 1 else ""
