@@ -28,7 +28,7 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
     """Put the rows in ascending order of score. Ties stay in no particular order."""
     if len(rows.scores) <= _SHORT:
         return rows.take(rows.scores.argsort())
-    if step := direction(rows.scores):
+    if step := sort_direction(rows.scores):
         return rows.take(slice(None, None, step))
     if rows.weights is None and rows.groups is None and (packed := Packed.of(rows)):
         return packed.unpack(rows.scores.dtype)
@@ -36,11 +36,11 @@ def sort_rows(rows: ScoredRows) -> ScoredRows:
 
 
 def strict_direction(scores: NDArray[Any]) -> int:
-    """Like `direction`, but 0 if any scores tie or they are too few to gain."""
-    return direction(scores, np.less) if len(scores) > _SHORT else 0
+    """Like `sort_direction`, but 0 if any scores tie or they are too few to gain."""
+    return sort_direction(scores, np.less) if len(scores) > _SHORT else 0
 
 
-def direction(scores: NDArray[Any], rises: np.ufunc = np.less_equal) -> int:
+def sort_direction(scores: NDArray[Any], rises: np.ufunc = np.less_equal) -> int:
     """Return 1 for ascending scores, -1 for descending ones, else 0."""
     # A glance at a few rows rules out nearly every input.
     sample = scores[:: len(scores) // 8 + 1].tolist()
@@ -76,7 +76,7 @@ class Packed(NamedTuple):
             np.abs(keys, out=keys)
             keys += keys
         keys |= rows.positive
-        if len(keys) <= _SHORT or not (step := direction(keys)):
+        if len(keys) <= _SHORT or not (step := sort_direction(keys)):
             _sort_keys(keys)
             step = 1
         return Packed(keys[::step], exponent)

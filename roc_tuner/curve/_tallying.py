@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ._rows import ScoredRows
-from ._sorting import blocks, direction
+from ._sorting import blocks, sort_direction
 
 # A sort is quicker on fewer rows, and on a handful of values.
 _FEWEST_ROWS, _FEWEST_STEPS = 50_000, 12
@@ -28,7 +28,9 @@ def tally(rows: ScoredRows) -> ScoredRows | None:
     gaps = sample[1:] - sample[:-1]
     span = float(sample[-1] - sample[0])
     gap = float(gaps.min(initial=span, where=gaps > 0))
-    if not _FEWEST_STEPS * gap < span < _MOST_STEPS * gap or direction(rows.scores):
+    if not _FEWEST_STEPS * gap < span < _MOST_STEPS * gap or sort_direction(
+        rows.scores
+    ):
         return None
     # Adding this leaves a score's place on the grid in the last bits of the sum.
     shift = 2.0**50 * gap
