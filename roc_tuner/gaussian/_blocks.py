@@ -75,6 +75,7 @@ def centred_blocks(
     """
     n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
     by_column = isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
+    # Short columns a power of two apart would evict each other, so 272 and not 256.
     height = _padded(min(n_rows, max(200_000 // n_columns, 272 if by_column else 1)))
     buffer = np.empty((height, n_columns))
     spare = np.empty_like(buffer) if by_column else buffer
