@@ -10,8 +10,15 @@ from sklearn.naive_bayes import GaussianNB
 
 from .._threads import in_two_stages
 from .._types import Model
-from ..curve import Positions
-from ..gaussian import Moments, blank_model, check_dense, fill_model
+from ..curve import Floats, Positions
+from ..gaussian import (
+    Moments,
+    Quadratic,
+    blank_model,
+    check_dense,
+    fill_model,
+    log_odds_of_each,
+)
 from ..models import (
     as_scores,
     constant_model,
@@ -29,6 +36,9 @@ from ._pooling import Scored
 from ._refits import Refits, fit_kept
 from ._rows import TrainingRows
 from ._samples import Samples
+
+# Up to this many rows, and scores in all, every model scores every row.
+_FEW_ROWS, _FEW_SCORES = 5000, 200_000
 
 
 def score_out_of_fold(
@@ -117,18 +127,17 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
         )
     model = join_label_models(own, models) if target.several_labels else own
 
+    all_scores = None
     # Rows that the kept model has not read may hold NaN.
-    all_checked = rows.used is None and not plan.holds_out
+    if rows.used is None and not plan.holds_out:
+        all_scores = _score_if_few(trained, X, len(target.names))
 
     def score(fold: int, positions: Positions) -> Scores:
-        # On few rows a fold scores most of them, and all in their order are quicker.
-        nearly_all = all_checked and 4 * len(positions) >= 3 * len(rows)
-        picked = None if nearly_all else positions
-        log_odds = stack_rows(
-            (each[fold].log_odds(X, picked) for each in trained), len(target.names)
-        )
-        if picked is None:
-            log_odds = log_odds.take(positions, axis=1)
+        if all_scores is None:
+            parts = (each[fold].log_odds(X, positions) for each in trained)
+            log_odds = stack_rows(parts, len(target.names))
+        else:
+            log_odds = all_scores[fold].take(positions, axis=1)
         return as_scores(log_odds, "log_odds", blank, target)
 
     if plan.holds_out:
@@ -152,6 +161,15 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     return Scored(
         model, folds, list(progress(results, len(tests), plan.verbose)), n_threads
     )
+
+
+def _score_if_few(
+    trained: list[list[Quadratic]], X: np.ndarray, n_tasks: int
+) -> Floats | None:
+    """Return (models, tasks, rows), if that is quicker than picking out each's rows."""
+    if len(X) > _FEW_ROWS or len(trained[0]) * n_tasks * len(X) > _FEW_SCORES:
+        return None
+    return np.concatenate([log_odds_of_each(each, X) for each in trained], axis=1)
 
 
 def _training_moments(

@@ -4,7 +4,7 @@ from ._blocks import check_dense
 from ._drowning import describe_drowning
 from ._fitting import blank_model, fill_model
 from ._moments import Moments
-from ._quadratic import Quadratic
+from ._quadratic import Quadratic, log_odds_of_each
 
 __all__ = [
     "Moments",
@@ -13,4 +13,5 @@ __all__ = [
     "check_dense",
     "describe_drowning",
     "fill_model",
+    "log_odds_of_each",
 ]

@@ -1,5 +1,6 @@
 """A Gaussian naive Bayes model's log-odds, by matrix products."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from ._blocks import centred_blocks, check_finite_input
 
 # Expanding a square costs about this many ulps; past it, the term is kept whole.
 _MAX_CANCELLATION = 1e4
+# Models share a centre if that costs none of them more than about this many.
+_MAX_FOR_SHARING = 30
 
 
 class Quadratic(NamedTuple):
@@ -41,23 +44,33 @@ class Quadratic(NamedTuple):
             zeros[0], zeros, zeros, np.array([[sign * LOG_ODDS_LIMIT]]), []
         )
 
-    @np.errstate(all="ignore")
     def log_odds(self, X: NDArray[Any], positions: Positions | None = None) -> Floats:
         """Score rows: (1, rows) for the second of two classes, else (classes, rows)."""
-        log_odds = np.empty(
-            (len(self.offset), len(X if positions is None else positions))
-        )
-        for where, block in centred_blocks(X, positions, self.centre, padded=True):
-            joint = self.linear.dot(block.T)
-            for row, columns, shift, precision in self.whole_terms:
+        return log_odds_of_each([self], X, positions)[0]
+
+
+@np.errstate(all="ignore")
+def log_odds_of_each(
+    models: Sequence[Quadratic], X: NDArray[Any], positions: Positions | None = None
+) -> Floats:
+    """Return (models, tasks, rows). Models with one centre share the work on ``X``."""
+    centre, n_rows = models[0].centre, len(X if positions is None else positions)
+    if any(model.centre is not centre for model in models):
+        return np.array([model.log_odds(X, positions) for model in models])
+    log_odds = np.empty((len(models), len(models[0].offset), n_rows))
+    for where, block in centred_blocks(X, positions, centre, padded=True):
+        joints = [model.linear.dot(block.T) for model in models]
+        for model, joint in zip(models, joints, strict=True):
+            for row, columns, shift, precision in model.whole_terms:
                 joint[row] -= (block[:, columns] - shift) ** 2 @ precision
-            block *= block
-            joint += self.square.dot(block.T)
-            joint += self.offset
+        block *= block
+        for model, joint, out in zip(models, joints, log_odds, strict=True):
+            joint += model.square.dot(block.T)
+            joint += model.offset
             joint = joint[:, : where.stop - where.start]
-            log_odds[:, where] = joint if len(joint) == 1 else against_the_rest(joint)
-        check_finite_input(log_odds, X)
-        return log_odds
+            out[:, where] = joint if len(joint) == 1 else against_the_rest(joint)
+    check_finite_input(log_odds, X)
+    return log_odds
 
 
 @np.errstate(all="ignore")
@@ -67,7 +80,11 @@ def expand(mean: Floats, variance: Floats, prior: Floats) -> list[Quadratic]:
     # Squares are expanded about the narrowest class, where rounding would hurt most.
     narrowest = variance.argmin(axis=1)
     centre = mean[np.arange(n_models)[:, np.newaxis], narrowest, np.arange(n_columns)]
-    shift, precision = mean - centre[:, np.newaxis], 0.5 / variance
+    centres, precision = list(centre), 0.5 / variance
+    sharing_costs = precision.max(axis=1) * (centre - centre[-1]) ** 2
+    if sharing_costs.max() <= _MAX_FOR_SHARING:
+        centre, centres = centre[-1:], centres[-1:] * n_models
+    shift = mean - centre[:, np.newaxis]
     whole_terms: list[Any] = [[] for _ in range(n_models)]
     square = -precision
     if n_classes > 2:
@@ -85,4 +102,4 @@ def expand(mean: Floats, variance: Floats, prior: Floats) -> list[Quadratic]:
         square += precision.min(axis=1, keepdims=True)
     else:
         terms = [term[:, 1:] - term[:, :1] for term in terms]
-    return list(map(Quadratic, centre, *terms, whole_terms))
+    return list(map(Quadratic, centres, *terms, whole_terms))

@@ -98,6 +98,12 @@ def test_the_models_parameters(data, params):
     assert_kernel_equals_general_path(*data, **params)
 
 
+def test_a_fold_that_is_far_narrower_than_the_kept_model_is_not_rounded():
+    X, y = hard_input("constant in one class", 2)
+    X[y.argmax(), 0] = 300
+    assert_kernel_equals_general_path(X, y, var_smoothing=1e-16)
+
+
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize(
     "form",
