@@ -5,8 +5,9 @@ the two sets of scores are taken to mean the same. The fold's held-out rows woul
 do, because the kept model has seen them and the fold's has not. No label is read.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from operator import methodcaller
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ _ALL_SAMPLES, _LEAST_SAMPLE = 50_000, 100
 # In squared standard errors: of one quantile's shift, and of their mean over a fold.
 _PLAIN_AT_ONE, _PLAIN_OVERALL = 9, 4
 _TAIL = 4
+# With more than this, the knots are sought among the scores, and not the reverse.
+_SCORES_PER_KNOT = 5
+_BELOW_ALL = np.array([-np.inf])
+_LookUp = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 def sample_ranks(class_sizes: Sequence[int], n_folds: int) -> list[Positions]:
@@ -100,22 +105,34 @@ class ScaleMap(NamedTuple):
     def carry(self, ascending: NDArray[Any]) -> NDArray[Any]:
         """Map sorted scores. Their order is never reversed, and ties stay ties."""
         knots, values = self
-        slopes = np.ones(len(knots) + 1)
-        rises, runs = values[1:] - values[:-1], knots[1:] - knots[:-1]
-        np.minimum(rises / runs, LOG_ODDS_LIMIT, out=slopes[1:-1])
+        slopes, runs = np.empty(len(knots) + 1), knots[1:] - knots[:-1]
+        slopes[0] = slopes[-1] = 1
+        np.minimum((values[1:] - values[:-1]) / runs, LOG_ODDS_LIMIT, out=slopes[1:-1])
         # Measuring from the nearest knot is exact on it, and safe beside an outlier.
-        nearest = _count_between(ascending, knots[:-1] + runs / 2, "right")
-        per_slope = _count_between(ascending, knots, "left")
-        mapped = ascending - knots.repeat(nearest)
-        mapped *= slopes.repeat(per_slope)
-        mapped += values.repeat(nearest)
+        by_slope, by_nearest = _look_ups(ascending, knots, knots[:-1] + runs / 2)
+        mapped = ascending - by_nearest(knots)
+        mapped *= by_slope(slopes)
+        mapped += by_nearest(values)
         if np.count_nonzero(still := knots == values):  # No shift, so no rounding.
             ends = np.concatenate([still[:1], still, still[-1:]])
-            unmoved = ends[1:] & ends[:-1]
-            np.copyto(mapped, ascending, where=unmoved.repeat(per_slope))
+            np.putmask(mapped, by_slope(ends[1:] & ends[:-1]), ascending)
         if np.count_nonzero(mapped[1:] < mapped[:-1]):  # Only rounding can do that.
             np.maximum.accumulate(mapped, out=mapped)
         return mapped.astype(ascending.dtype, copy=False)
+
+
+def _look_ups(
+    ascending: NDArray[Any], knots: Floats, middles: Floats
+) -> tuple[_LookUp, _LookUp]:
+    """Return how to read a table at each score's stretch, and at its nearest knot."""
+    if len(ascending) > _SCORES_PER_KNOT * len(knots):
+        stretches = _count_between(ascending, knots, "left")
+        nearest = _count_between(ascending, middles, "right")
+        return methodcaller("repeat", stretches), methodcaller("repeat", nearest)
+    stretches = knots.searchsorted(ascending, "right")
+    middles = np.concatenate([_BELOW_ALL, middles, -_BELOW_ALL])
+    nearest = stretches - (ascending <= middles.take(stretches))
+    return methodcaller("take", stretches), methodcaller("take", nearest)
 
 
 def _count_between(
