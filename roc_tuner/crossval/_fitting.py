@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from joblib.parallel import get_active_backend
+from joblib.parallel import effective_n_jobs, get_active_backend
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -68,11 +68,14 @@ def run_batch(
     jobs: Sequence[Callable[[], _Item]], n_jobs: int | None, verbose: int
 ) -> list[_Item]:
     """Call each job, and return the results in order."""
-    # The multiprocessing backend hands over all results at once, at the end.
-    one_by_one = verbose and get_active_backend()[0].supports_return_generator
-    parallel = Parallel(n_jobs=n_jobs, return_as="generator" if one_by_one else "list")
 
     def results() -> Iterator[_Item]:  # Lazy, so that the bar is up before the work.
+        if effective_n_jobs(n_jobs) == 1:  # Dispatching costs a tenth of a small job.
+            yield from (job() for job in jobs)
+            return
+        # The multiprocessing backend hands over all results at once, at the end.
+        one_by_one = verbose and get_active_backend()[0].supports_return_generator
+        parallel = Parallel(n_jobs, return_as="generator" if one_by_one else "list")
         yield from parallel(delayed(job)() for job in jobs)
 
     return list(progress(results(), len(jobs), verbose))
