@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.exceptions import FitFailedWarning
 
 from ..selection import InfeasibleConstraintError
@@ -75,7 +74,8 @@ def results_table(
         table |= {f"split{i}_test_{name}": each for i, each in enumerate(scores.T)}
         table[f"mean_test_{name}"], table[f"std_test_{name}"] = mean, scores.std(axis=1)
         losses = np.where(np.isnan(mean), np.inf, -mean)
-        table[f"rank_test_{name}"] = rankdata(losses, "min").astype(np.int32)
+        n_better = np.sort(losses).searchsorted(losses)
+        table[f"rank_test_{name}"] = n_better.astype(np.int32) + 1
     return table
 
 
