@@ -102,6 +102,8 @@ class Candidate:
     def plain_plan(self) -> Plan:
         """Return the plan to judge it by: silent, and with no guarantee."""
         assert self.plan is not None
+        if not (self.plan.holds_out or self.plan.verbose):
+            return self.plan
         return replace(
             self.plan, rule=replace(self.plan.rule, guarantee=None), verbose=0
         )
