@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -356,6 +356,12 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def __setstate__(self, state: State) -> None:
         super().__setstate__(from_stored(state))
+
+    @classmethod
+    @cache
+    def _get_param_names(cls) -> list[str]:
+        # scikit-learn reads the signature anew for each clone and set_params.
+        return super()._get_param_names()
 
     def _model(self) -> Model:
         return default_model() if self.estimator is None else self.estimator
