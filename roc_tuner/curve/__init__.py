@@ -73,9 +73,10 @@ from ._rows import (
     check_class_weights,
     refuse_weightless,
 )
-from ._sorting import blocks, sort_order
+from ._sorting import BLOCK_SIZE, blocks, sort_order
 
 __all__ = [
+    "BLOCK_SIZE",
     "CELLS",
     "LOG_ODDS_LIMIT",
     "METRICS",

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from ._rows import ScoredRows
 
+BLOCK_SIZE = 16_384
 # Up to this many rows, packing costs more than it saves.
 _SHORT = 1500
 _SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
-def blocks(n_rows: int, size: int = 16_384, *, start: int = 0) -> Iterator[slice]:
+def blocks(n_rows: int, size: int = BLOCK_SIZE, *, start: int = 0) -> Iterator[slice]:
     """Cut rows into runs whose temporaries stay in cache, and need no fresh memory."""
     return (slice(i, min(i + size, n_rows)) for i in range(start, n_rows, size))
 

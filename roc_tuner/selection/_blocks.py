@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Column, Formula, Metric, Positions, blocks
+from ..curve import BLOCK_SIZE, Column, Formula, Metric, Positions, blocks
 
 # Values this close, relative to their size, differ only by rounding.
 ROUNDING = 1e-12
@@ -35,7 +35,11 @@ def over_points(
 ) -> NDArray[Any]:
     """Apply an elementwise formula at some points, without long temporaries."""
     true, false = tp[points], fp[points]
-    parts = list(blocks(len(true))) or [slice(0)]
+    if len(true) <= BLOCK_SIZE:
+        return formula(*_completed(true, false, tp[-1], fp[-1]))
     return np.concatenate(
-        [formula(*_completed(true[b], false[b], tp[-1], fp[-1])) for b in parts]
+        [
+            formula(*_completed(true[b], false[b], tp[-1], fp[-1]))
+            for b in blocks(len(true))
+        ]
     )

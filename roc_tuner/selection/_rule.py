@@ -1,5 +1,6 @@
 """A criterion with its constraints, and the one point of a curve that they pick."""
 
+import math
 import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -40,7 +41,7 @@ from ._criteria import (
 )
 from ._doubts import doubt_point, doubt_ranking, warn_of
 from ._guarantee import Guarantee
-from ._shortlist import shortlist
+from ._shortlist import is_short, shortlist
 from ._smoothing import smoothed_merit, unbeaten
 
 # For each metric a number, or a number for each of some labels.
@@ -175,6 +176,8 @@ class Rule:
         """
         metric, tp, fp = criterion_columns(self.metric, curve, row_costs)
         bounds, proven = self._margins(curve), self._proven(curve)
+        if not (bounds or self.guarantee or self.smooth) and is_short(curve):
+            return _best_position(metric, merit(metric, tp, fp), curve.fp)
         points = (
             np.arange(len(tp))
             if self.smooth
@@ -264,10 +267,12 @@ def _varies(values: Floats) -> bool:
 def _best_position(metric: Metric, values: Floats, fp: Column) -> int:
     """Apply the tie rule to the greatest values. NaN never wins."""
     best = float(np.fmax.reduce(values))
-    if np.isnan(best):
+    if math.isnan(best):
         raise ValueError("The criterion is NaN at every threshold that may be chosen.")
-    slack = rounding_of(metric, best) if np.isfinite(best) else 0.0
+    slack = rounding_of(metric, best) if math.isfinite(best) else 0.0
     tied = (values >= best - slack).nonzero()[0]
+    if len(tied) == 1:
+        return int(tied[0])
     # The highest tied threshold can be beaten only by more TP at the same FP.
     same_fp_end = fp.searchsorted(fp[tied[0]], side="right")
     return int(tied[tied.searchsorted(same_fp_end) - 1])

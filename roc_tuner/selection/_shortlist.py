@@ -14,8 +14,12 @@ from ._constraints import Constraint, meets
 from ._criteria import merit
 
 _STRETCH = 128
-# Below this many points, looking at all of them is quicker.
 _LONG = 10_000
+
+
+def is_short(curve: RocCurve) -> bool:
+    """Say whether looking at all the points is quicker than ruling some out."""
+    return len(curve.tp) < _LONG
 
 
 def shortlist(
@@ -31,7 +35,7 @@ def shortlist(
     """
     tp, fp = columns
     n_points = len(tp)
-    if n_points < _LONG or not metric.monotone:
+    if is_short(curve) or not metric.monotone:
         return np.arange(n_points)
     starts = np.arange(0, n_points, _STRETCH)
     ends = np.minimum(starts + _STRETCH, n_points) - 1
