@@ -47,13 +47,12 @@ class OutOfFold:
     def take(self, entries: Positions) -> "OutOfFold":
         """Select entries, given fold after fold."""
         positions = self.positions.take(entries)
-        return replace(
-            self,
+        return OutOfFold(
+            n_rows=self.n_rows,
             positions=positions,
             fold_edges=entries.searchsorted(self.fold_edges).tolist(),
-            scores=self.scores._replace(
-                values=self.scores.values.take(entries, axis=1)
-            ),
+            forward=self.forward,
+            scores=self.scores.take(entries),
             target=self.target.take(entries),
             weights=None if self.weights is None else self.weights.take(entries),
             groups=None if self.groups is None else self.groups.take(entries),

@@ -66,7 +66,7 @@ class Refits:
         if self.previewed:
             *results, (last, union) = results
             places = samples.places[-1]
-            results.append((last, union._replace(values=union.values[:, places])))
+            results.append((last, union.take(places)))
         maps = (
             samples.match(fold, own, kept, self.rows)
             for fold, (_, own) in enumerate(results)

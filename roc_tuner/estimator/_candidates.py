@@ -30,7 +30,7 @@ from ..crossval import (
 from ..curve import Floats, Positions, Sampling
 from ..models import read_row_costs
 from ..selection import Rule, ThresholdWarning, scoring_metrics, stated_prevalence
-from ..tasks import Scores, Target
+from ..tasks import Target
 from ._classifier import ThresholdTunedClassifier
 from ._held_out import HeldOut
 from ._measuring import measure
@@ -218,8 +218,8 @@ def _score(
         truth, positions = scored.target.take(entries), scored.positions.take(entries)
         held_out = HeldOut(
             truth,
-            replace(truth, codes=codes[entries]),
-            Scores(scored.scores.values[:, entries], scored.scores.scales),
+            truth.with_codes(codes[entries]),
+            scored.scores.take(entries),
             Sampling(None if weights is None else weights.take(entries)),
             prevalence,
         )

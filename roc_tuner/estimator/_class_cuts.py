@@ -42,7 +42,7 @@ def class_points(
     target: Multiclass, cuts: Floats, rows: OutOfFold, curves: Sequence[RocCurve]
 ) -> list[OperatingPoint]:
     """Count each class's share of the decisions that the cuts make together."""
-    predicted = replace(target, codes=target.decide(rows.scores, cuts))
+    predicted = target.with_codes(target.decide(rows.scores, cuts))
     held_out = HeldOut(target, predicted, None, Sampling(rows.pooled_weights()), None)
     points = []
     for point, curve, cut in zip(

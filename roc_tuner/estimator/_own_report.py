@@ -12,7 +12,7 @@ from ..crossval import OutOfFold
 from ..curve import Floats, Positions, Sampling, at_prevalence, cut_at
 from ..inference import Report
 from ..selection import Rule
-from ..tasks import DecisionRule, Scores, Target, decide
+from ..tasks import DecisionRule, Target, decide
 from ._class_cuts import choose_class_cuts
 from ._held_out import HeldOut
 from ._label_cuts import LabelRules, refit_label_cuts, untunable_labels
@@ -27,14 +27,14 @@ def decide_out_of_fold(
 
     Only several labels need the ``fitted`` cuts, which were chosen on all the rows.
     """
-    target, (values, scales) = out_of_fold.target, out_of_fold.scores
+    target, scores = out_of_fold.target, out_of_fold.scores
     rule = replace(rule, metric=target.fit_metric(rule.metric))
     choose = _chooser(out_of_fold, rule, fitted)
     codes, parts = np.zeros(target.codes.shape, target.codes.dtype), []
     for judged, known in out_of_fold.judging_splits():
         if any(map(known.has_both_classes, target.tasks)):
             decider, cuts = choose(known)
-            codes[judged] = decider.decide(Scores(values[:, judged], scales), cuts)
+            codes[judged] = decider.decide(scores.take(judged), cuts)
             parts.append(judged)
     return codes, parts
 
@@ -59,7 +59,7 @@ def report_out_of_fold(
             "report needs rows of each class both in a fold and in those that choose "
             "its cut, but too few were scored; use evaluate on new rows."
         )
-    predicted = replace(target, codes=codes[is_judged])
+    predicted = target.with_codes(codes[is_judged])
     held_out = HeldOut(
         judged_rows.target,
         predicted,

@@ -1,6 +1,5 @@
 """Running any fitted classifier on labelled rows."""
 
-from dataclasses import replace
 
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
@@ -76,5 +75,5 @@ def predict_held_out(
                 f"The model predicts shape {codes.shape}, but y has shape "
                 f"{target.codes.shape}."
             )
-    predicted = None if codes is None else replace(target, codes=codes)
+    predicted = None if codes is None else target.with_codes(codes)
     return HeldOut(target, predicted, scores, sampling, prevalence)

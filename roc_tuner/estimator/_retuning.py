@@ -130,7 +130,7 @@ def cut_by_hand(tuner: "Tuner", threshold: ArrayLike) -> None:
     curves, rows = per_task(tuner.roc_curve_), tuner._tuning.out_of_fold
     if isinstance(target, Multiclass) and rows is not None:
         points = class_points(
-            replace(target, codes=rows.target.codes), cuts, rows, curves
+            target.with_codes(rows.target.codes), cuts, rows, curves
         )
     else:
         points = [

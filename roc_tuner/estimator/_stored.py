@@ -98,7 +98,7 @@ def from_stored(state: State) -> State:
         if (rows := tuning.get("out_of_fold")) is not None:
             typed = {
                 "scores": Scores(rows["scores"], per_task(rule.scale)),
-                "target": replace(blank_target(rule), codes=rows["target"]),
+                "target": blank_target(rule).with_codes(rows["target"]),
             }
             tuning["out_of_fold"] = OutOfFold(**rows | typed)
         state["_tuning"] = Tuning(**tuning)
