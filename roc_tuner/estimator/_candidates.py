@@ -33,7 +33,7 @@ from ..selection import Rule, ThresholdWarning, scoring_metrics, stated_prevalen
 from ..tasks import Target
 from ._classifier import ThresholdTunedClassifier
 from ._held_out import HeldOut
-from ._measuring import measure
+from ._measuring import measure_parts
 from ._own_report import decide_out_of_fold
 from ._scorer import Scorer
 from ._steps import adopt, check_rankable, plan_fit
@@ -212,29 +212,21 @@ def _score(
         raise ValueError("No fold has others with both classes to choose its cut on.")
     metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)
     prevalence = stated_prevalence(metrics, scorer.prevalence)
-    costs = [read_row_costs(metric.row_costs, rows.X, len(rows)) for metric in metrics]
+    predicted = scored.target.with_codes(codes)
 
-    def values(entries: Positions, weights: Floats | None) -> list[float]:
-        truth, positions = scored.target.take(entries), scored.positions.take(entries)
+    def values(parts: list[Positions], weights: Floats | None) -> Floats:
         held_out = HeldOut(
-            truth,
-            truth.with_codes(codes[entries]),
-            scored.scores.take(entries),
-            Sampling(None if weights is None else weights.take(entries)),
-            prevalence,
+            scored.target, predicted, scored.scores, Sampling(weights), prevalence
         )
-        return [
-            metric.sign
-            * measure(
-                metric,
-                held_out,
-                {c: v.take(positions) for c, v in own.items()},
-                scorer.average,
-            )
-            for metric, own in zip(metrics, costs, strict=True)
-        ]
+        found = np.empty((len(metrics), len(parts)))
+        for metric, own in zip(metrics, found, strict=True):
+            by_row = read_row_costs(metric.row_costs, rows.X, len(rows))
+            costs = {cell: cost.take(scored.positions) for cell, cost in by_row.items()}
+            own[:] = measure_parts(metric, held_out, parts, costs, scorer.average)
+            own *= metric.sign
+        return found
 
-    by_fold = np.array([values(part, scored.weights) for part in parts]).T
+    by_fold = values(parts, scored.weights)
     if np.isnan(by_fold).any():  # A fold that lacks a class has no score of its own.
-        return by_fold, np.array(values(np.concatenate(parts), scored.pooled_weights()))
+        return by_fold, values([np.concatenate(parts)], scored.pooled_weights())[:, 0]
     return by_fold, by_fold.mean(axis=1)

@@ -13,6 +13,7 @@ from ..curve import (
     Floats,
     Mask,
     OperatingPoint,
+    Positions,
     RocCurve,
     Sampling,
     ScoredRows,
@@ -36,6 +37,16 @@ class HeldOut:
     def weights(self) -> Floats | None:
         """What each row adds to the counts."""
         return self.sampling.weights
+
+    def take(self, rows: Positions) -> "HeldOut":
+        """Select rows."""
+        return HeldOut(
+            self.target.take(rows),
+            None if self.predicted is None else self.predicted.take(rows),
+            None if self.scores is None else self.scores.take(rows),
+            Sampling._make(c if c is None else c.take(rows) for c in self.sampling),
+            self.prevalence,
+        )
 
     def rows(self, task: int) -> ScoredRows:
         """Return one task's scored rows."""
@@ -84,6 +95,20 @@ class HeldOut:
         fp, sizes = errors.sum(axis=0), matrix.sum(axis=1)
         tn = np.maximum(sizes.sum() - sizes - fp, 0)
         return np.column_stack([tp, fp, tn, errors.sum(axis=1)])
+
+    def counts_in(self, parts: Sequence[Positions]) -> NDArray[Any]:
+        """Return (parts, 4) of TP, FP, TN and FN in the only task."""
+        assert self.predicted is not None
+        truth, called = self.target.positive(0), self.predicted.positive(0)
+        cells, weights = np.uint8(2) * ~called + (truth != called), self.weights
+        return np.array(
+            [
+                np.bincount(
+                    cells.take(p), None if weights is None else weights.take(p), 4
+                )
+                for p in parts
+            ]
+        )
 
     def points(self, curves: Sequence[RocCurve]) -> list[OperatingPoint]:
         """Return each task's counts, of its curve's type, with no threshold."""

@@ -2,11 +2,14 @@
 
 import math
 import warnings
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import UndefinedMetricWarning
 
-from ..curve import CELLS, Floats, Metric, ScoredRows, build_curve
+from ..curve import CELLS, Floats, Metric, Positions, ScoredRows, build_curve
 from ..selection import Average
 from ._held_out import HeldOut
 from ._pooled_curve import pool_curves
@@ -16,10 +19,7 @@ def measure(
     metric: Metric, held_out: HeldOut, costs: dict[str, Floats], average: Average
 ) -> float:
     """Average a metric over the tasks; warn of what the rows leave undefined."""
-    target = held_out.target
-    if not metric.symmetric and target.doubts_positive(held_out.weights):
-        target.ask_for_positive(metric.name)
-    metric = target.fit_metric(metric).at_prevalence(held_out.prevalence)
+    target, metric = held_out.target, _lined_up(metric, held_out)
     if metric.matrix is not None:
         return float(np.average(metric.matrix, weights=held_out.class_matrix))
     pooled = average == "micro" and len(target.tasks) > 1
@@ -46,6 +46,35 @@ def measure(
     return metric.average_of_labels(values) if skips else metric.average(values)
 
 
+def measure_parts(
+    metric: Metric,
+    held_out: HeldOut,
+    parts: Sequence[Positions],
+    costs: dict[str, Floats],
+    average: Average,
+) -> list[float]:
+    """Measure each of several parts of the rows, all at once if counts will do."""
+    # A user's function, which is not monotone, might let one part bear on another.
+    of_counts_alone = metric.monotone and not (metric.of_curve or costs)
+    if not of_counts_alone or len(held_out.target.tasks) > 1:
+        priced = (
+            {cell: cost.take(part) for cell, cost in costs.items()} for part in parts
+        )
+        return [
+            measure(metric, held_out.take(part), own, average)
+            for part, own in zip(parts, priced, strict=True)
+        ]
+    metric, counts = _lined_up(metric, held_out), held_out.counts_in(parts)
+    return [metric.average([v]) for v in _of_totals(metric, counts, counts).tolist()]
+
+
+def _lined_up(metric: Metric, held_out: HeldOut) -> Metric:
+    target = held_out.target
+    if not metric.symmetric and target.doubts_positive(held_out.weights):
+        target.ask_for_positive(metric.name)
+    return target.fit_metric(metric).at_prevalence(held_out.prevalence)
+
+
 def _rank(metric: Metric, rows: ScoredRows) -> float:
     if rows.positive.all() or not rows.positive.any():
         return math.nan
@@ -68,5 +97,9 @@ def _of_decisions(
         counts, amounts = (
             each.sum(axis=0, keepdims=True) for each in (counts, amounts)
         )
+    return _of_totals(metric, counts, amounts)
+
+
+def _of_totals(metric: Metric, counts: NDArray[Any], amounts: NDArray[Any]) -> Floats:
     tp, fp, tn, fn = counts.T
     return metric.for_sizes(tp + fn, fp + tn).of_counts(*amounts.T)

@@ -1,6 +1,5 @@
 """Running any fitted classifier on labelled rows."""
 
-
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 

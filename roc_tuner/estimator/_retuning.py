@@ -129,9 +129,7 @@ def cut_by_hand(tuner: "Tuner", threshold: ArrayLike) -> None:
         return
     curves, rows = per_task(tuner.roc_curve_), tuner._tuning.out_of_fold
     if isinstance(target, Multiclass) and rows is not None:
-        points = class_points(
-            target.with_codes(rows.target.codes), cuts, rows, curves
-        )
+        points = class_points(target.with_codes(rows.target.codes), cuts, rows, curves)
     else:
         points = [
             curve.at(log_odds=cut) if is_exact else curve.at(cut)

@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import FitFailedWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import get_scorer
+from sklearn.metrics import f1_score, get_scorer, matthews_corrcoef, precision_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
@@ -83,6 +83,25 @@ def test_a_candidate_is_judged_as_its_report_judges():
         assert results["split2_test_auc"][row] == pytest.approx(
             alone.cv_results_["auc"][2]
         )
+
+
+@pytest.mark.parametrize("weights", [None, np.arange(1, 601) % 7 / 3 + 0.1])
+def test_each_folds_score_is_scikit_learns_at_the_cut_of_the_others(weights):
+    folds = np.arange(600) % 4
+    theirs = {"f1": f1_score, "precision": precision_score, "mcc": matthews_corrcoef}
+    search = Search(Tuner(cv=ms.PredefinedSplit(folds)), {}, scoring=list(theirs))
+    scores = search.fit(X, Y, weights).best_estimator_.cv_scores_
+    weights = np.ones(600) if weights is None else weights
+    for fold in range(4):
+        own = folds == fold
+        others = rt.RocCurve.from_predictions(
+            Y[~own], scores[~own], sample_weight=weights[~own]
+        )
+        called = scores[own] >= rt.select_threshold(others).threshold
+        for name, score in theirs.items():
+            expected = score(Y[own], called, sample_weight=weights[own])
+            found = search.cv_results_[f"split{fold}_test_{name}"]
+            assert found == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("cv", [5, ms.TimeSeriesSplit()])
