@@ -30,14 +30,11 @@ def count_tallied(rows: ScoredRows) -> CountTable | None:
 
 def count_sorted(ascending: ScoredRows) -> CountTable:
     """Like `count_rows`, for rows that are in order of score."""
-    positive, scores, weights, *_ = ascending.take(slice(None, None, -1))
+    positive, scores = ascending.positive[::-1], ascending.scores[::-1]
+    weights = None if ascending.weights is None else ascending.weights[::-1]
+    ends = _ends_of_ties(ascending.scores)
+    n_cuts = len(scores) + 1 if ends is None else len(ends)
     del ascending
-    n_rows = len(scores)
-    is_last = np.ones(n_rows + 1, dtype=np.bool_)
-    rising = scores[::-1]  # Comparing is several times faster in the order of memory.
-    is_last[1:-1] = (rising[1:] != rising[:-1])[::-1]
-    n_cuts = int(np.count_nonzero(is_last))
-    ends = None if n_cuts > n_rows else is_last.nonzero()[0]
 
     # The allocator keeps one large block for the next call, where it would hand three
     # small ones back to the system, and pay for every page again.
@@ -45,7 +42,7 @@ def count_sorted(ascending: ScoredRows) -> CountTable:
     cuts[0] = np.inf
     # Adding zero turns -0.0 into 0.0.
     np.add(scores if ends is None else scores[ends[1:] - 1], 0.0, out=cuts[1:])
-    del scores, rising
+    del scores
     if weights is None:
         tp, fp = tp.view(np.int64), fp.view(np.int64)
         _total_at(ends, positive, out=tp)
@@ -57,6 +54,17 @@ def count_sorted(ascending: ScoredRows) -> CountTable:
         _total_at(ends, amounts, out=tp)
         _total_at(ends, np.subtract(weights, amounts, out=amounts), out=fp)
     return cuts, tp, fp
+
+
+def _ends_of_ties(ascending: NDArray[Any]) -> Positions | None:
+    """Count the rows at or above ``inf`` and each score; None if no scores tie."""
+    # Comparing is several times faster in the order of memory.
+    differs = ascending[1:] != ascending[:-1]
+    if np.count_nonzero(differs) == len(differs):
+        return None
+    is_last = np.ones(len(ascending) + 1, dtype=np.bool_)
+    is_last[1:-1] = differs[::-1]
+    return is_last.nonzero()[0]
 
 
 def _total_at(ends: Positions | None, amounts: NDArray[Any], out: NDArray[Any]) -> None:
