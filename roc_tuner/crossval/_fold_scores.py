@@ -12,6 +12,9 @@ from ..tasks import Scores
 from ._matching import ScaleMap
 from ._rows import TrainingRows
 
+# Up to this many rows, their order gives the AUC sooner than `auc_of_rows` does.
+_SHORT = 1500
+
 
 class Measured(NamedTuple):
     """One task in one fold."""
@@ -42,13 +45,13 @@ class FoldScores(NamedTuple):
         for fold, scale_map, out in zip(
             _tasks(own, rows, test), maps, carried, strict=True
         ):
-            if scale_map is None:
+            if scale_map is None and len(test) > _SHORT:
                 out[:] = fold.scores
                 measured.append(_measure(fold, auc_of_rows))
                 continue
             order, tied = sort_order(fold.scores)
             fold = fold.take(order)
-            out[order] = scale_map.carry(fold.scores)
+            out[order] = scale_map.carry(fold.scores) if scale_map else fold.scores
             is_ranked = fold.weights is None and not np.count_nonzero(tied)
             measured.append(
                 _measure(fold, _auc_of_ranked if is_ranked else auc_of_rows)
