@@ -1,7 +1,6 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -41,12 +40,17 @@ class FoldFigures(NamedTuple):
     n_positive: NDArray[np.int64]
     n_negative: NDArray[np.int64]
 
+    def has_both_classes_but_apart(self) -> bool:
+        """Say whether both classes are scored, but never in one fold."""
+        varies = self.n_positive.any() and self.n_negative.any()
+        return bool(varies and np.isnan(self.auc).all())
+
     def check(self, target: Target, task: int, flat: bool) -> None:
         """Refuse folds that together lack a class, or whose scores are all flat."""
         for label, sizes in zip(
             target.labels(task), (self.n_negative, self.n_positive), strict=True
         ):
-            if not sizes.any():
+            if not np.count_nonzero(sizes):
                 raise ValueError(
                     f"{target.prefix(task)}The scored rows hold only one class: none "
                     f"is {label!r}. Use splits whose test rows include both."
@@ -130,12 +134,13 @@ def _check_folds(
 ) -> None:
     """Refuse a fit in which no task can be tuned."""
     target, errors = rows.target.take(rows.used), []
-    kept_scores = cache(lambda: model_scores(model, rows.X, target).values)
+    kept_scores = None
     for task, (figures, flat) in enumerate(zip(measured, flats, strict=True)):
         # Folds of one class, as in leave-one-out, may be flat under a good model.
-        varies = figures.n_positive.any() and figures.n_negative.any()
-        if flat and varies and np.isnan(figures.auc).all():
-            flat = model is not None and is_flat(kept_scores()[task])
+        if flat and figures.has_both_classes_but_apart():
+            if model is not None:
+                kept_scores = kept_scores or model_scores(model, rows.X, target)
+            flat = kept_scores is not None and is_flat(kept_scores.values[task])
         try:
             figures.check(target, task, flat)
         except ValueError as error:

@@ -168,7 +168,9 @@ def judge(candidate: Candidate, scorer: Scorer, fit_params: Params) -> None:
             warnings.simplefilter("ignore", ThresholdWarning)
             warnings.simplefilter("ignore", UndefinedMetricWarning)
             plan, preview = candidate.plain_plan(), candidate.fits.preview()
-            rows = plan.equip(candidate.fits.rows, fit_params)
+            rows = candidate.fits.rows
+            if plan is not candidate.fits.plan:
+                rows = plan.equip(rows, fit_params)
             if _needs_own_cuts(candidate.tuner, plan.rule, rows.target):
                 tuner = copy(candidate.tuner)
                 settle(tuner, plan, preview, rows)
