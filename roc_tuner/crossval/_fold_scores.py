@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import Positions, ScoredRows, auc_in_order, auc_of_rows, sort_order
+from ..curve import Positions, ScoredRows, auc_in_order, auc_of_rows, sort_with_order
 from ..tasks import Scores
 from ._matching import ScaleMap
 from ._rows import TrainingRows
@@ -49,13 +49,14 @@ class FoldScores(NamedTuple):
                 out[:] = fold.scores
                 measured.append(_measure(fold, auc_of_rows))
                 continue
-            order, tied = sort_order(fold.scores)
-            fold = fold.take(order)
-            out[order] = scale_map.carry(fold.scores) if scale_map else fold.scores
-            is_ranked = fold.weights is None and not np.count_nonzero(tied)
-            measured.append(
-                _measure(fold, _auc_of_ranked if is_ranked else auc_of_rows)
-            )
+            ascending, order = sort_with_order(fold.scores)
+            out[order] = scale_map.carry(ascending) if scale_map else ascending
+            tied = np.count_nonzero(ascending[1:] == ascending[:-1])
+            if fold.weights is None and not tied:
+                ranked = ScoredRows(fold.positive.take(order), ascending)
+                measured.append(_measure(ranked, _auc_of_ranked))
+            else:
+                measured.append(_measure(fold.take(order), auc_of_rows))
         return cls(Scores(carried, own.scales), measured)
 
     @classmethod

@@ -13,7 +13,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..curve import LOG_ODDS_LIMIT, Floats, Mask, Positions, Scale, weighting_of
+from ..curve import (
+    LOG_ODDS_LIMIT,
+    Floats,
+    Mask,
+    Positions,
+    Scale,
+    sort_with_order,
+    weighting_of,
+)
 
 _SAMPLE = 2500
 # With many folds the sample shrinks towards the least, to keep their total bounded.
@@ -68,14 +76,11 @@ class ScaleMap(NamedTuple):
             and weighting_of(weights) == "whole"
         ):
             fold, kept = (each.repeat(weights.astype(np.intp)) for each in (fold, kept))
-        order = fold.argsort()
-        own, paired = fold.take(order), kept.take(order)
-        order = paired.argsort()
-        other, in_kept = paired.take(order), np.empty_like(order)
-        (ranks, tied), (in_kept[order], kept_tied) = (
-            _double_ranks(own),
-            _double_ranks(other),
-        )
+        own, order = sort_with_order(fold)
+        other, order = sort_with_order(kept.take(order))
+        ranks, tied = _double_ranks(own)
+        in_kept = np.empty_like(order)
+        in_kept[order], kept_tied = _double_ranks(other)
         # Ties need every rank. Without them, a few hundred make a steady line.
         at = _spaced(len(own)) if len(own) > 4 * _TAIL and not tied else slice(None)
         knots, values = own[at], other[at]

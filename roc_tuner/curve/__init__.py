@@ -73,7 +73,7 @@ from ._rows import (
     check_class_weights,
     refuse_weightless,
 )
-from ._sorting import BLOCK_SIZE, blocks, sort_order
+from ._sorting import BLOCK_SIZE, blocks, sort_order, sort_with_order
 
 __all__ = [
     "BLOCK_SIZE",
@@ -151,6 +151,7 @@ __all__ = [
     "rows_behind",
     "running_total",
     "sort_order",
+    "sort_with_order",
     "spread_positions",
     "weighting_of",
 ]

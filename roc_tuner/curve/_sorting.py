@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from ._rows import ScoredRows
 
 BLOCK_SIZE = 16_384
-# Up to this many rows, packing costs more than it saves.
-_SHORT = 1500
+# Up to this many rows, packing labels, or row numbers, costs more than it saves.
+_SHORT, _SHORT_ORDER = 1500, 900
 _SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
@@ -114,38 +114,58 @@ def _sort_keys(keys: NDArray[Any]) -> None:
     keys.sort()
 
 
+def sort_with_order(scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Return ``sort(scores)`` and ``argsort(scores)``."""
+    if len(scores) <= _SHORT_ORDER:
+        order = scores.argsort()
+        return scores.take(order), order
+    order, index_mask = _sorted_with_row_numbers(scores)
+    order &= index_mask
+    return _mended(scores, order)
+
+
 def sort_order(scores: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """Return ``argsort(scores)``, and where a score in that order equals the next."""
-    if len(scores) <= _SHORT:
-        order = scores.argsort()
-        ascending = scores[order]
+    if len(scores) <= BLOCK_SIZE:
+        ascending, order = sort_with_order(scores)
         return order, ascending[1:] == ascending[:-1]
-    # The nudge joins the two zeros, and keeps their keys from being subnormal.
-    rough = np.add(scores, 1e-300, dtype=np.float64)
-    order = rough.view(np.int64)
-    index_mask = (1 << len(scores).bit_length()) - 1
-    for block in blocks(len(order)):
-        keys = order[block]
-        keys &= ~index_mask
-        keys |= np.arange(block.start, block.stop)
-    rough.sort()
+    # Gathering all of many scores would miss the cache, so only near ones are read.
+    order, index_mask = _sorted_with_row_numbers(scores)
     near = np.empty(len(order) - 1, dtype=np.bool_)
     this, following = order[:-1].view(np.uint64), order[1:].view(np.uint64)
     for block in blocks(len(near)):
         np.less_equal(this[block] ^ following[block], index_mask, out=near[block])
     order &= index_mask
-
-    # The row numbers took the scores' last bits, so put near neighbours right. They are
-    # nearly in order already, which a merge sort finishes in about linear time.
     if near.any():
         places = in_runs(near)
-        rows = order.take(places)
-        exact = scores.take(rows)
-        if (exact[1:] < exact[:-1]).any():
-            mend = exact.argsort(kind="stable")
-            order[places], exact = rows.take(mend), exact.take(mend)
+        exact, order[places] = _mended(scores, order.take(places))
         near[places[:-1]] = exact[1:] == exact[:-1]
     return order, near
+
+
+def _sorted_with_row_numbers(scores: NDArray[Any]) -> tuple[NDArray[np.int64], int]:
+    """Sort with each row's number in its score's last bits; return those bits' mask."""
+    # The nudge joins the two zeros, and keeps their keys from being subnormal.
+    rough = np.add(scores, 1e-300, dtype=np.float64)
+    keys, index_mask = rough.view(np.int64), (1 << len(scores).bit_length()) - 1
+    for start in range(0, len(keys), BLOCK_SIZE):
+        block = keys[start : start + BLOCK_SIZE]
+        block &= ~index_mask
+        block |= np.arange(start, start + len(block))
+    rough.sort()
+    return keys, index_mask
+
+
+def _mended(
+    scores: NDArray[Any], order: NDArray[np.int64]
+) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    """Put right the neighbours whose last bits were taken; return scores and order."""
+    exact = scores.take(order)
+    if not np.count_nonzero(exact[1:] < exact[:-1]):
+        return exact, order
+    # They are nearly in order, which a merge sort finishes in about linear time.
+    mend = exact.argsort(kind="stable")
+    return exact.take(mend), order.take(mend)
 
 
 def in_runs(joins_next: NDArray[np.bool_]) -> NDArray[np.intp]:

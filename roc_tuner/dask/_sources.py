@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from .._types import Features, Model, Params
 from ..crossval import Deal, Draw, Plan, ScaleMap, sample_ranks
-from ..curve import Floats, Positions, ScoredRows, positions_by_code, sort_order
+from ..curve import Floats, Positions, ScoredRows, positions_by_code, sort_with_order
 from ..gaussian import Moments, Quadratic, blank_model, check_dense, fill_model
 from ..models import as_scores, held_out_scores, read_row_costs, take_rows
 from ..tasks import Scores, Target
@@ -138,8 +138,8 @@ class Trained:
             )
             if scale_map := self.maps[fold]:
                 (values,) = scores.values
-                order = sort_order(values)[0]
-                values[order] = scale_map.carry(values.take(order))
+                ascending, order = sort_with_order(values)
+                values[order] = scale_map.carry(ascending)
             yield scores
 
 

@@ -9,7 +9,7 @@ from scipy.special import expit
 from sklearn import metrics
 
 from roc_tuner import RocCurve, roc_auc
-from roc_tuner.curve import ScoredRows, build_curve, sort_order
+from roc_tuner.curve import ScoredRows, build_curve, sort_order, sort_with_order
 
 from ..oracles import (
     METRIC_NAMES,
@@ -107,10 +107,21 @@ def test_long_inputs_equal_scikit_learn(shape, share, weighted):
     np.testing.assert_allclose(curve.fpr, fpr, atol=1e-11)
     area = pytest.approx(metrics.auc(fpr, tpr), abs=1e-11)
     assert roc_auc(y, scores, sample_weight=weights) == area
+
+
+@pytest.mark.parametrize("n_rows", [1, 500, 3000, 70_000])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_orders_equal_numpys(shape, n_rows):
+    scores = SHAPES[shape](np.random.default_rng(0).normal(size=max(n_rows, 9)))[
+        :n_rows
+    ]
     order, tied = sort_order(scores)
-    np.testing.assert_array_equal(scores[order], np.sort(scores))
-    np.testing.assert_array_equal(tied, np.diff(scores[order]) == 0)
-    np.testing.assert_array_equal(np.sort(order), np.arange(len(y)))
+    np.testing.assert_array_equal(tied, np.diff(np.sort(scores)) == 0)
+    ascending, other_order = sort_with_order(scores)
+    np.testing.assert_array_equal(ascending, np.sort(scores))
+    for each in (order, other_order):
+        np.testing.assert_array_equal(scores[each], ascending)
+        np.testing.assert_array_equal(np.sort(each), np.arange(n_rows))
 
 
 def test_the_dogs():
