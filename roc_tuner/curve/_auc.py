@@ -11,7 +11,7 @@ from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
-from ._sorting import Packed, blocks, in_runs, sort_order, strict_direction
+from ._sorting import BLOCK_SIZE, Packed, blocks, in_runs, sort_order, strict_direction
 
 # Searching for the ends of one tie costs as much as scanning this many rows.
 _ROWS_PER_SEARCH = 40
@@ -20,17 +20,18 @@ _ROWS_PER_SEARCH = 40
 def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
     """Integrate cumulative counts by trapezoids, along the last axis, into an AUC."""
     n_positive, n_negative = tp.flat[-1], fp.flat[-1]
-    unit = _unit(n_positive)
-    above = 0.0
-    for steps in blocks(tp.shape[-1] - 1):
+    # Whole counts are summed as they are, if they cannot overflow.
+    is_whole = tp.dtype == np.int64 and int(n_positive) * int(n_negative) < 2**61
+    unit, above = 1 if is_whole else _unit(n_positive), 0
+    # On longer blocks BLAS would start threads, which stall on a busy machine.
+    for steps in blocks(tp.shape[-1] - 1, BLOCK_SIZE if is_whole else 8192):
         block = np.s_[..., steps.start : steps.stop + 1]
         # Summing the area above the curve keeps a perfect AUC at exactly 1.
-        missed, false = (n_positive - tp[block]) * unit, fp[block]
-        # BLAS would start threads, which stall for milliseconds on a busy machine.
-        above += np.einsum(
-            "...i,...i",
-            missed[..., 1:] + missed[..., :-1],
-            false[..., 1:] - false[..., :-1],
+        missed, false = n_positive - tp[block], fp[block]
+        if not is_whole:
+            missed = missed * unit
+        above += np.vecdot(
+            missed[..., 1:] + missed[..., :-1], false[..., 1:] - false[..., :-1]
         )
     square = 2 * (n_positive * unit) * n_negative
     return np.maximum((square - above) / square, 0.0)

@@ -124,6 +124,12 @@ def test_orders_equal_numpys(shape, n_rows):
         np.testing.assert_array_equal(np.sort(each), np.arange(n_rows))
 
 
+@pytest.mark.parametrize("times", [1, 2**28, 2**30, 2**48])
+def test_the_area_of_huge_counts_does_not_overflow(times):
+    curve = curve_of([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    assert RocCurve(curve.cuts, curve.tp * 3 * times, curve.fp * times).auc == 0.75
+
+
 def test_the_dogs():
     y, called = [1] * 8 + [0] * 5, [1] * 5 + [0] * 3 + [1] * 2 + [0] * 3
     point = curve_of(y, called).at(1)
