@@ -17,6 +17,8 @@ from ._frames import Columns, read_frame, staged
 # BLAS adds up the last few rows of a matrix in another order than the rest. Blocks are
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
 _ROW_MULTIPLE = 16
+# numpy copies operands through a buffer if its loops are much shorter than this.
+_TILE = 10_000
 
 
 def check_dense(model: GaussianNB, X: Features, *, reset: bool) -> Features:
@@ -79,9 +81,10 @@ def centred_blocks(
     height = _padded(min(n_rows, max(200_000 // n_columns, 272 if by_column else 1)))
     buffer = np.empty((height, n_columns))
     spare = np.empty_like(buffer) if by_column else buffer
-    # Subtracting a full block is one flat loop; broadcasting is a short loop per row.
-    tiled = n_rows > height and n_columns < 200 and not by_column
-    centres = np.tile(centre, (height, 1)) if tiled else centre[np.newaxis]
+    # Broadcasting one row is a short loop per row; a tile of them is a long one.
+    tile_height = _TILE // n_columns
+    tiled = n_rows > 2 * tile_height and n_columns < 200 and not by_column
+    centres = centre[np.newaxis].repeat(tile_height, axis=0) if tiled else None
     for where in blocks(n_rows, height):
         size = where.stop - where.start
         part = staged(spare, size) if by_column else buffer[:size]
@@ -93,7 +96,10 @@ def centred_blocks(
             if source.dtype != part.dtype:
                 part[:] = source
                 source = part
-            np.subtract(source, centres[:size], out=part)
+            if centres is None:
+                np.subtract(source, centre, out=part)
+            else:
+                _subtract_tiles(source, centres, part)
         if by_column:
             buffer[:size] = part
             part = buffer[:size]
@@ -101,6 +107,14 @@ def centred_blocks(
             part = buffer[: _padded(size)]
             part[size:] = 0
         yield where, part
+
+
+def _subtract_tiles(rows: Floats, tile: Floats, out: Floats) -> None:
+    n_left = len(rows) % len(tile)
+    if n_left:
+        np.subtract(rows[:n_left], tile[:n_left], out=out[:n_left])
+    shape = -1, *tile.shape
+    np.subtract(rows[n_left:].reshape(shape), tile, out=out[n_left:].reshape(shape))
 
 
 def _padded(n_rows: int) -> int:
