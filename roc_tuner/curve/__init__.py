@@ -1,6 +1,7 @@
 """Labels and scores -> exact counts. The names here serve the layers above."""
 
 from ._auc import area_under, auc_in_order, auc_of_rows, roc_auc
+from ._blocks import BLOCK_SIZE, blocks
 from ._building import is_plain_sample, rows_behind
 from ._cost import Cost, cost_metric, metric_of_counts, refuse_row_costs
 from ._counting import (
@@ -73,7 +74,7 @@ from ._rows import (
     check_class_weights,
     refuse_weightless,
 )
-from ._sorting import BLOCK_SIZE, blocks, sort_order, sort_with_order
+from ._sorting import sort_order, sort_with_order
 
 __all__ = [
     "BLOCK_SIZE",

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._blocks import BLOCK_SIZE, blocks
 from ._counting import count_rows, count_tallied
 from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
-from ._sorting import BLOCK_SIZE, Packed, blocks, in_runs, sort_order, strict_direction
+from ._sorting import Packed, in_runs, sort_order, strict_direction
 
 # Searching for the ends of one tie costs as much as scanning this many rows.
 _ROWS_PER_SEARCH = 40

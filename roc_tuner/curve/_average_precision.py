@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ._sorting import blocks
+from ._blocks import blocks
 
 
 def average_precision_of(

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._blocks import blocks
 from ._inputs import Floats, Positions
 from ._rows import ScoredRows
-from ._sorting import blocks, sort_rows
+from ._sorting import sort_rows
 from ._tallying import tally
 
 # Cuts, TP and FP. Unlike a RocCurve it may hold one class only.

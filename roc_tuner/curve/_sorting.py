@@ -5,24 +5,18 @@ score is packed into the score's integer form, which orders as its magnitude doe
 """
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ._blocks import BLOCK_SIZE, blocks
 from ._rows import ScoredRows
 
-BLOCK_SIZE = 16_384
 # Up to this many rows, packing labels, or row numbers, costs more than it saves.
 _SHORT, _SHORT_ORDER = 1500, 900
 _SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
-
-
-def blocks(n_rows: int, size: int = BLOCK_SIZE, *, start: int = 0) -> Iterator[slice]:
-    """Cut rows into runs whose temporaries stay in cache, and need no fresh memory."""
-    return (slice(i, min(i + size, n_rows)) for i in range(start, n_rows, size))
 
 
 def sort_rows(rows: ScoredRows) -> ScoredRows:

@@ -5,8 +5,9 @@ from itertools import chain
 
 import numpy as np
 
+from ._blocks import blocks
 from ._rows import ScoredRows
-from ._sorting import blocks, sort_direction
+from ._sorting import sort_direction
 
 # A sort is quicker on fewer rows, and on a handful of values.
 _FEWEST_ROWS, _FEWEST_STEPS = 50_000, 12
