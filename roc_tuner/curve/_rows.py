@@ -44,9 +44,11 @@ class ScoredRows(NamedTuple):
         """Forget the groups if each is a single row."""
         if self.groups is None or self.counts is not None:
             return self
-        return (
-            self if np.bincount(self.groups).max() > 1 else self._replace(groups=None)
-        )
+        # With fewer codes than rows, some code must repeat.
+        n_codes = int(self.groups.max()) + 1
+        if n_codes < len(self.groups) or np.bincount(self.groups).max() > 1:
+            return self
+        return self._replace(groups=None)
 
 
 class Sampling(NamedTuple):
