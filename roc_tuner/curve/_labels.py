@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._inputs import Positions, as_vector
-
-# Strings of up to this many bytes are encoded as integers.
-_LONGEST_SPELLED = 64
+from ._spelling import Words, encode_words, spell_array, spell_objects
 
 
 def encode_labels(y: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -51,8 +49,8 @@ def group_codes(groups: ArrayLike, n_rows: int) -> Positions:
     if names.dtype.kind not in "OT":
         return encode_labels(groups, "groups")[1]
     # Listing thousands of names, which nobody reads, would take a third of the time.
-    if words := _words_of_many(names):
-        return _encode_words(words)[1]
+    if (words := _spell_if_many(names)) is not None:
+        return encode_words(words)[1]
     return _encode_by_hash(names, "groups")[1]
 
 
@@ -68,8 +66,8 @@ def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
             return classes, code_of.take(offsets)
     # Searching a long list, such as that of groups, misses the cache at every step.
     many = _looks_many(labels)
-    if many and labels.dtype.kind == "U" and (words := _words_of_array(labels)):
-        examples, codes = _encode_words(words)
+    if many and labels.dtype.kind == "U" and (words := spell_array(labels)) is not None:
+        examples, codes = encode_words(words)
         return labels[examples], codes
     if not many:
         classes = np.unique(labels)
@@ -82,8 +80,8 @@ def _encode_many(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
 def _encode_objects(
     labels: NDArray[Any], name: str
 ) -> tuple[NDArray[Any], NDArray[Any]]:
-    if words := _words_of_many(labels):
-        examples, codes = _encode_words(words)
+    if (words := _spell_if_many(labels)) is not None:
+        examples, codes = encode_words(words)
         return labels.astype(object, copy=False)[examples], codes
     return _encode_by_hash(labels, name)
 
@@ -119,52 +117,8 @@ def _looks_many(labels: NDArray[Any]) -> bool:
         return False
 
 
-def _words_of_array(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
-    """Spell short Latin strings as integers of eight letters each, which sort alike."""
-    letters = np.ascontiguousarray(labels).view(np.uint32).reshape(len(labels), -1)
-    width = letters.shape[1]
-    if width > _LONGEST_SPELLED or letters.max() > 255:
-        return None
-    padded = np.zeros((len(labels), -(-width // 8) * 8), np.uint8)
-    padded[:, :width] = letters
-    return [word.astype(np.uint64) for word in padded.view(">u8").T]
-
-
-def _words_of_many(labels: NDArray[Any]) -> list[NDArray[Any]] | None:
-    """Do the same for many of Python's strings, which sort as their UTF-8 bytes do."""
-    if not _looks_many(labels):
-        return None
-    values = labels.tolist()
-    try:
-        text = "\0".join(values).encode() + bytes(_LONGEST_SPELLED + 8)
-    except (TypeError, UnicodeError):
-        return None
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8)[: -_LONGEST_SPELLED - 7] == 0)
-    starts = np.r_[0, ends[:-1] + 1]
-    lengths = ends - starts
-    if len(ends) != len(values) or lengths.max() > _LONGEST_SPELLED:
-        return None
-    eight_from = np.ndarray(len(text) - 7, ">u8", text, strides=(1,))
-    keeping = np.array([2**64 - 256 ** (8 - n) for n in range(9)], np.uint64)
-    return [
-        eight_from[offset:][starts] & keeping.take(lengths - offset, mode="clip")
-        for offset in range(0, lengths.max(), 8)
-    ]
-
-
-def _encode_words(words: list[NDArray[Any]]) -> tuple[Positions, NDArray[Any]]:
-    """Return a row for each string, and each row's code, without hashing any string."""
-    codes, examples = np.zeros(len(words[0]), np.intp), np.zeros(1, np.intp)
-    for word in words:
-        # A shared prefix, or the tail of a random name, tells no more strings apart.
-        if (word.take(examples).take(codes) == word).all():
-            continue
-        distinct, places = _encode_many(word)
-        if len(examples) > 1:
-            distinct, places = _encode_many(codes * len(distinct) + places)
-        codes, examples = places.astype(np.intp), np.empty(len(distinct), np.intp)
-        examples[codes] = np.arange(len(codes))
-    return examples, codes.astype(np.min_scalar_type(len(examples)))
+def _spell_if_many(labels: NDArray[Any]) -> Words | None:
+    return spell_objects(labels) if _looks_many(labels) else None
 
 
 def is_missing(value: object) -> bool:

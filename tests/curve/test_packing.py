@@ -74,6 +74,11 @@ def many_labels():
             spelled = [prefix + names[number] for number in numbers]
             yield np.array(spelled)
             yield np.array(spelled, object)
+    # Long enough for several blocks, whose longest names differ.
+    growing = ["", *(f"{n % 7}" * (n // 3000) + str(n % 900) for n in range(60_000))]
+    yield np.array([""] * 20_000 + growing + growing[::-1], object)
+    # These differ only where a multiplying hash can hardly see.
+    yield np.array(["".join(f"abcdefg{c}" for c in f"{n:06}") for n in numbers], object)
 
 
 def test_many_labels_are_encoded_as_numpy_does():
