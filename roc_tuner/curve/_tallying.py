@@ -25,10 +25,11 @@ def tally(rows: ScoredRows) -> ScoredRows | None:
     """
     if rows.weights is not None or len(rows.scores) < _FEWEST_ROWS:
         return None
-    sample = np.sort(rows.scores[:: len(rows.scores) // _SAMPLE]).astype(np.float64)
+    sample = rows.scores[:: len(rows.scores) // _SAMPLE].astype(np.float64)
+    sample.sort()
     gaps = sample[1:] - sample[:-1]
     span = float(sample[-1] - sample[0])
-    gap = float(gaps.min(initial=span, where=gaps > 0))
+    gap = float(np.minimum.reduce(gaps[gaps > 0], initial=span))
     if not _FEWEST_STEPS * gap < span < _MOST_STEPS * gap or sort_direction(
         rows.scores
     ):
@@ -38,17 +39,19 @@ def tally(rows: ScoredRows) -> ScoredRows | None:
     size = 1 << math.ceil(math.log2(span / gap) + 4)
     held, counts = np.full(size, np.nan), np.zeros(size, np.int64)
     # A short first block claims most slots, and gives up early.
-    for block in chain([slice(2000)], blocks(len(rows.scores), 2**15, start=2000)):
+    for block in chain([slice(2000)], blocks(len(rows.scores), 2**16, start=2000)):
         scores = rows.scores[block]
         slots = np.add(scores, shift, dtype=np.float64).view(np.int64)
-        slots &= size - 2
-        slots |= rows.positive[block]
-        if (is_new := held.take(slots, mode="wrap") != scores).any():
-            new = is_new.nonzero()[0]
+        narrow = slots.astype(np.uint16)
+        narrow &= size - 2
+        narrow |= rows.positive[block].view(np.uint8)
+        slots[:] = narrow
+        new = (held.take(slots, mode="wrap") != scores).nonzero()[0]
+        if len(new):
             claimed, scores = slots.take(new), scores.take(new)
-            was_free = np.isnan(held.take(claimed)).all()
             held[claimed] = scores
-            if not was_free or (held.take(claimed) != scores).any():
+            was_taken = np.count_nonzero(counts.take(claimed))
+            if was_taken or np.count_nonzero(held.take(claimed) != scores):
                 return None
         np.add.at(counts, slots, 1)
     filled = counts.nonzero()[0]
