@@ -60,9 +60,8 @@ def _by_first_row(codes: NDArray[Any]) -> tuple[Positions, int]:
     n_rows, codes = len(codes), codes.astype(np.intp)
     first = np.full(int(codes.max()) + 1, n_rows)
     np.minimum.at(first, codes, np.arange(n_rows))
-    opens = np.zeros(n_rows + 1, np.bool_)
-    opens[first] = True
-    in_order = codes.compress(opens[:-1])
+    first.sort()
+    in_order = codes.take(first[: first.searchsorted(n_rows)])
     number = np.empty_like(first)
     number[in_order] = np.arange(len(in_order))
     return number.take(codes), len(in_order)
