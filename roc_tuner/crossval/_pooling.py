@@ -29,8 +29,6 @@ class Scored(NamedTuple):
     model: Model
     folds: Folds
     fold_scores: list[FoldScores]
-    # The threads that pooling these scores may use.
-    n_threads: int | None = None
 
 
 class FoldFigures(NamedTuple):
@@ -92,8 +90,8 @@ def pool(scored: Scored, rows: TrainingRows) -> Evidence:
     """Check the folds' scores, and count each task's curve from all of them."""
     (out_of_fold, figures), target = join_folds(scored, rows), rows.target
     tasks = () if target.several_labels else target.tasks
-    n_threads = scored.n_threads if len(tasks) > 1 else None
-    counted = list(in_threads(out_of_fold.count, tasks, n_threads))
+    # A lone task shares its own work among the threads.
+    counted = list((in_threads if len(tasks) > 1 else map)(out_of_fold.count, tasks))
     curves, costs = [curve for curve, _ in counted], [costs for _, costs in counted]
     if scored.folds.held_out:  # The curve of a lone fold spares it a sort of its own.
         for own, curve in zip(figures, curves, strict=False):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._threads import in_threads
 from ..curve import Mask, Positions, positions_by_code
 from ..tasks import Scores
 from ._folds import Folds
@@ -37,7 +38,9 @@ class Samples(NamedTuple):
 
         common = among(rows.used)
         if all(split.train is None for split in splits):
-            trains = (split.in_training(rows).take(common) for split in splits)
+            trains = in_threads(
+                lambda s: s.in_training(rows).take(common), splits, len(rows)
+            )
             return cls(common, [each.nonzero()[0] for each in trains])
         samples = [
             common.compress(split.in_training(rows).take(common))

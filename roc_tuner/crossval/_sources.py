@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
 
-from .._threads import in_two_stages
+from .._threads import in_threads, using_threads
 from .._types import Model
 from ..curve import Floats, Positions
 from ..gaussian import (
@@ -49,10 +49,13 @@ def score_out_of_fold(
         return _from_frozen(plan, rows)
     if plan.out_of_bag:
         return _from_bags(plan, rows)
-    folds = folds or make_folds(plan.cv, rows, hold_out=plan.holds_out)
-    plan.check_tuning_rows(rows, folds.splits[0].test)
-    if _kernel_applies(plan.model, rows):
-        return _from_moments(plan, rows, folds)
+    by_kernel = _kernel_applies(plan.model, rows)
+    # Other models get joblib's workers, which must not inherit open threads.
+    with using_threads(plan.n_threads(rows) if by_kernel else None):
+        folds = folds or make_folds(plan.cv, rows, hold_out=plan.holds_out)
+        plan.check_tuning_rows(rows, folds.splits[0].test)
+        if by_kernel:
+            return _from_moments(plan, rows, folds)
     return (_from_hold_out if plan.holds_out else _from_refits)(plan, rows, folds)
 
 
@@ -110,9 +113,9 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     target = rows.target
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
-    models, trained, n_threads = [], [], plan.n_threads(rows)
+    models, trained = [], []
     for column in target.columns():
-        find = partial(_training_moments, X, column, rows, folds, n_threads)
+        find = partial(_training_moments, X, column, rows, folds)
         # With routing, one model may take the weights and another decline them.
         name = "moments", *rows.fit_params
         # The moments of many labels are too large to keep.
@@ -157,10 +160,9 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
             Scores(values[:, : len(test)], scales), rows, test, maps
         )
 
-    results = in_two_stages(score_fold, match_fold, range(len(tests)), n_threads)
-    return Scored(
-        model, folds, list(progress(results, len(tests), plan.verbose)), n_threads
-    )
+    # In two stages, five folds keep two threads busy.
+    results = in_threads(match_fold, in_threads(score_fold, range(len(tests))))
+    return Scored(model, folds, list(progress(results, len(tests), plan.verbose)))
 
 
 def _score_if_few(
@@ -173,21 +175,12 @@ def _score_if_few(
 
 
 def _training_moments(
-    X: np.ndarray,
-    column: Target,
-    rows: TrainingRows,
-    folds: Folds,
-    n_threads: int | None,
+    X: np.ndarray, column: Target, rows: TrainingRows, folds: Folds
 ) -> tuple[Moments, Moments]:
     """Return the moments of each fold's training rows, and of the kept model's."""
     weights = rows.fit_params.get("sample_weight")
     gather = partial(
-        Moments.gather,
-        X,
-        column.codes,
-        len(column.classes),
-        weights=weights,
-        n_threads=n_threads,
+        Moments.gather, X, column.codes, len(column.classes), weights=weights
     )
     parts, kept = [], None
     for splits in folds.rounds:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._threads import in_threads
 from ._inputs import Positions, as_vector
 from ._spelling import Words, encode_words, spell_array, spell_objects
 
@@ -199,4 +200,8 @@ def check_binary_labels(
 
 def positions_by_code(codes: NDArray[Any], n_codes: int) -> list[Positions]:
     """List the rows that have each code."""
-    return [(codes == code).nonzero()[0] for code in range(n_codes)]
+    return list(
+        in_threads(
+            lambda code: (codes == code).nonzero()[0], range(n_codes), len(codes)
+        )
+    )

@@ -5,11 +5,13 @@ score is packed into the score's integer form, which orders as its magnitude doe
 """
 
 import math
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._threads import has_threads, in_halves
 from ._blocks import BLOCK_SIZE, blocks
 from ._rows import ScoredRows
 
@@ -60,17 +62,15 @@ class Packed(NamedTuple):
             # Shifting out the sign frees a bit for the label, and makes -0.0 equal 0.0.
             bits = scores.view(_UNSIGNED[scores.itemsize])
             keys = bits + bits
+            keys |= rows.positive
         else:
             # The sign is needed, but under 2 the exponent's first bit is free.
             exponent = max(math.frexp(max(-lowest, scores.max()))[1] - 1, 0)
-            if exponent and _would_underflow(scores, exponent):
+            keys = np.empty(len(scores), _SIGNED[scores.itemsize])
+            if not all(
+                in_halves(partial(_pack_signed, rows, exponent, keys), len(keys))
+            ):
                 return None
-            scaled = scores * 2.0**-exponent
-            # A negative float becomes 2**63 - magnitude, which wraps when doubled.
-            keys = scaled.view(_SIGNED[scores.itemsize])
-            np.abs(keys, out=keys)
-            keys += keys
-        keys |= rows.positive
         if len(keys) <= _SHORT or not (step := sort_direction(keys)):
             _sort_keys(keys)
             step = 1
@@ -95,6 +95,21 @@ class Packed(NamedTuple):
         return ScoredRows(positive, scores)
 
 
+def _pack_signed(
+    rows: ScoredRows, exponent: int, out: NDArray[Any], part: slice
+) -> bool:
+    """Write the keys of some rows, and say whether that could be done exactly."""
+    scores, keys = rows.scores[part], out[part]
+    if exponent and _would_underflow(scores, exponent):
+        return False
+    np.multiply(scores, 2.0**-exponent, out=keys.view(scores.dtype))
+    # A negative float becomes 2**63 - magnitude, which wraps when doubled.
+    np.abs(keys, out=keys)
+    keys += keys
+    keys |= rows.positive[part]
+    return True
+
+
 def _would_underflow(scores: NDArray[Any], exponent: int) -> bool:
     least = math.ldexp(np.finfo(scores.dtype).smallest_normal, exponent)
     tiny = (scores < least) & (scores > -least)
@@ -105,7 +120,13 @@ def _sort_keys(keys: NDArray[Any]) -> None:
     # numpy sorts floats faster than integers, and ordinary ones in the same order.
     if len(keys) > 10_000 and keys.min() >= 1 << 52 and keys.max() < 0x7FF << 52:
         keys = keys.view(np.float64)
-    keys.sort()
+    _sort_in_place(keys)
+
+
+def _sort_in_place(values: NDArray[Any]) -> None:
+    if has_threads(len(values)):
+        values.partition(len(values) // 2)
+    in_halves(lambda part: values[part].sort(), len(values))
 
 
 def sort_with_order(scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:
@@ -146,7 +167,7 @@ def _sorted_with_row_numbers(scores: NDArray[Any]) -> tuple[NDArray[np.int64], i
         block = keys[start : start + BLOCK_SIZE]
         block &= ~index_mask
         block |= np.arange(start, start + len(block))
-    rough.sort()
+    _sort_in_place(rough)
     return keys, index_mask
 
 

@@ -24,7 +24,6 @@ from ..crossval import (
     TrainingRows,
     join_folds,
     needs_refits,
-    pool,
     score_out_of_fold,
 )
 from ..curve import Floats, Positions, Sampling
@@ -36,7 +35,7 @@ from ._held_out import HeldOut
 from ._measuring import measure_parts
 from ._own_report import decide_out_of_fold
 from ._scorer import Scorer
-from ._steps import adopt, check_rankable, plan_fit
+from ._steps import check_rankable, plan_fit, settle
 from ._stored import RULE_PARAMS
 
 # Candidates that differ only in these share their fits.
@@ -173,6 +172,7 @@ def judge(candidate: Candidate, scorer: Scorer, fit_params: Params) -> None:
                 rows = plan.equip(rows, fit_params)
             if _needs_own_cuts(candidate.tuner, plan.rule, rows.target):
                 tuner = copy(candidate.tuner)
+                check_rankable(tuner, rows.target)
                 settle(tuner, plan, preview, rows)
                 scored = cast(OutOfFold, tuner._tuning.out_of_fold)
                 cuts = tuner.decision_rule_.cuts
@@ -193,14 +193,6 @@ def _needs_own_cuts(
     """Say whether choosing on all the rows could fail, or bear on the folds' cuts."""
     bounded = bool(rule.constraints or rule.by_label)
     return bounded or target.several_labels or tuner.rank_by == "saving"
-
-
-def settle(
-    tuner: ThresholdTunedClassifier, plan: Plan, scored: Scored, rows: TrainingRows
-) -> None:
-    """Take the last steps of a fit, on rows that the plan has equipped."""
-    check_rankable(tuner, rows.target)
-    adopt(tuner, plan, pool(scored, rows))
 
 
 def _score(

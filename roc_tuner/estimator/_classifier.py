@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._public import public
 from .._types import CV, Features, Label, Labels, Model
-from ..crossval import OutOfFold, pool, score_out_of_fold
+from ..crossval import OutOfFold, score_out_of_fold
 from ..curve import Floats
 from ..inference import Report
 from ..models import default_model, make_router, tuned_scores
@@ -28,7 +28,7 @@ from ._predicting import predict_held_out
 from ._rank_by import RankBy
 from ._retuning import choose_again, cut_by_hand, tune_on_new_rows
 from ._scorer import Scorer, scorer
-from ._steps import adopt, check_rankable, plan_fit
+from ._steps import check_rankable, plan_fit, settle
 from ._stored import State, from_stored, to_stored
 
 
@@ -177,7 +177,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
             X, y, sample_weight=sample_weight, groups=groups, params=fit_params
         )
         check_rankable(self, rows.target)
-        adopt(self, plan, pool(score_out_of_fold(plan, rows), rows))
+        settle(self, plan, score_out_of_fold(plan, rows), rows)
         return self
 
     def predict(self, X: Features) -> NDArray[Any]:

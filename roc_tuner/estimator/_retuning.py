@@ -10,7 +10,7 @@ from sklearn.frozen import FrozenEstimator
 
 from .._public import per_task, read_only
 from .._types import Features, Labels, Params
-from ..crossval import Plan, pool, score_out_of_fold
+from ..crossval import Plan, score_out_of_fold
 from ..curve import (
     LOG_ODDS_LIMIT,
     Floats,
@@ -23,7 +23,7 @@ from ._choice import choose_points
 from ._class_cuts import class_points
 from ._fitted import curves_of
 from ._rank_by import check_rank_by
-from ._steps import adopt, rule_params, set_choice
+from ._steps import rule_params, set_choice, settle
 from ._stored import RULE_PARAMS
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def tune_on_new_rows(
     rows = replace(
         rows, target=rows.target.named_like(blank_target(tuner.decision_rule_))
     )
-    adopt(tuner, plan, pool(score_out_of_fold(plan, rows), rows))
+    settle(tuner, plan, score_out_of_fold(plan, rows), rows)
     tuner.estimator_ = model
     # Handing the class over above does not make it one that somebody chose.
     tuner._tuning = replace(

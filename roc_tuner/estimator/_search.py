@@ -29,11 +29,12 @@ from ..crossval import (
 from ..curve import Floats
 from ..models import TunerSearch, route_to_tuner
 from ..selection import Criterion, scoring_metrics, stated_prevalence
-from ._candidates import Candidate, judge, run_candidates, settle
+from ._candidates import Candidate, judge, run_candidates
 from ._classifier import ThresholdTunedClassifier
 from ._inheriting import given_prevalence
 from ._scorer import Scorer
 from ._search_results import raise_first_failure, report_failures, results_table
+from ._steps import settle
 
 # All candidates see the same folds, set the same rows aside and mean the same class.
 _FIXED = ("cv", "confidence_level", "pos_label")

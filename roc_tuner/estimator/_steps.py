@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from .._public import read_only
+from .._threads import using_threads
 from .._types import Params
-from ..crossval import Evidence, FoldFigures, Plan
+from ..crossval import Evidence, FoldFigures, Plan, Scored, TrainingRows, pool
 from ..curve import (
     Cost,
     RocCurve,
@@ -42,6 +43,12 @@ def plan_fit(tuner: "Tuner") -> Plan:
         verbose=tuner.verbose,
         route=partial(route, tuner, model),
     )
+
+
+def settle(tuner: "Tuner", plan: Plan, scored: Scored, rows: TrainingRows) -> None:
+    """Take the last two steps of a fit, on rows that the plan has equipped."""
+    with using_threads(plan.n_threads(rows)):
+        adopt(tuner, plan, pool(scored, rows))
 
 
 def adopt(tuner: "Tuner", plan: Plan, evidence: Evidence) -> None:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._threads import in_threads
+from .._threads import has_threads, in_threads
 from ..curve import Floats, Positions
 from ._blocks import centred_blocks, check_finite_input
 
 _FEW_PARTS = 10
-_STRETCH_PER_CLASS = 20_000
+_STRETCH_PER_CLASS = 40_000
 
 
 class Moments(NamedTuple):
@@ -38,18 +38,16 @@ class Moments(NamedTuple):
         n_classes: int,
         folds: Sequence[Positions],
         weights: Floats | None,
-        *,
-        n_threads: int | None = None,
     ) -> "Moments":
         """Read each fold's rows once, and return their moments per fold and class."""
         read = partial(Moments._read, X, codes, n_classes, weights)
         # A stretch is still in cache when its next class is read. Threads take one
         # each, and have no say in its length, so they cannot change a sum.
         length = _STRETCH_PER_CLASS * n_classes
-        if n_threads is None and max(map(len, folds)) < length:
+        if not has_threads() and max(map(len, folds)) < length:
             return read(folds)
         stretches = [np.array_split(fold, len(fold) // length + 1) for fold in folds]
-        found = in_threads(read, ([part] for part in chain(*stretches)), n_threads)
+        found = in_threads(read, ([part] for part in chain(*stretches)))
         return Moments.join(
             [
                 Moments.join(list(islice(found, len(own)))).pool().at(np.newaxis)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .._threads import in_threads
+from .._threads import in_threads, using_threads
 from .._types import Seed
 from ..curve import (
     Column,
@@ -202,8 +202,8 @@ def _in_blocks(
         return [result for size in own for result in work(size, rng)]
 
     # On short arrays threads would only wait for each other.
-    n_jobs = draws.n_jobs if 2 * width > _BLOCK else None
-    return list(chain.from_iterable(in_threads(run, range(n_streams), n_jobs)))
+    with using_threads(draws.n_jobs if 2 * width > _BLOCK else None):
+        return list(chain.from_iterable(in_threads(run, range(n_streams))))
 
 
 def check_resamples(n_resamples: object) -> None:

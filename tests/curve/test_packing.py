@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import rankdata
 
 from roc_tuner import RocCurve, roc_auc
+from roc_tuner._threads import using_threads
 from roc_tuner.curve import ScoredRows, encode_labels, group_codes
 from roc_tuner.curve._tallying import tally
 
@@ -36,6 +37,15 @@ def test_scores_of_any_sign_and_size_are_ranked_exactly(dtype, n_rows):
     for pool in score_pools(dtype):
         scores = rng.choice(np.array(pool, dtype), n_rows)
         assert_ranked_exactly(rng.random(n_rows) < 0.5, scores)
+
+
+def test_threads_rank_exactly_even_if_one_half_cannot_be_packed():
+    rng = np.random.default_rng(1)
+    y, scores = rng.random(200_001) < 0.5, rng.normal(size=200_001) * 50
+    with using_threads(2):
+        assert_ranked_exactly(y, scores)
+        scores[-2:] = 5e-324, 0
+        assert_ranked_exactly(y, scores)
 
 
 @pytest.mark.parametrize("n_grades", [2, 30, 900, 5000, 60_000, 10**7])

@@ -1,5 +1,7 @@
+import threading
 import tracemalloc
 
+import joblib
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -7,6 +9,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn import model_selection as ms
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 
 from roc_tuner import ThresholdTunedClassifier
@@ -170,6 +173,26 @@ def test_threads_change_nothing(n_classes):
     np.testing.assert_array_equal(one.cv_scores_, two.cv_scores_)
     np.testing.assert_array_equal(one.estimator_.var_, two.estimator_.var_)
     assert one.operating_point_ == two.operating_point_
+
+
+@pytest.mark.parametrize("kind", ["plain", "tied", "weights", "groups", "logistic"])
+def test_threads_count_the_same_long_curve(kind):
+    X, y = blobs(250_001, n_features=2)
+    X, rng = X.round(2) if kind == "tied" else X, np.random.default_rng(0)
+    model = LogisticRegression() if kind == "logistic" else None
+    weights = rng.random(len(y)) if kind == "weights" else None
+    groups = rng.integers(0, 9999, len(y)) if kind == "groups" else None
+    n_before = threading.active_count()
+    with joblib.parallel_config(backend="threading"):
+        one, three = (
+            ThresholdTunedClassifier(model, n_jobs=n).fit(X, y, weights, groups)
+            for n in (1, 3)
+        )
+    for column in ("cuts", "tp", "fp"):
+        curves = one.roc_curve_, three.roc_curve_
+        np.testing.assert_array_equal(*(getattr(curve, column) for curve in curves))
+    assert one.operating_point_ == three.operating_point_
+    assert model is not None or threading.active_count() <= n_before
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
