@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._blocks import BLOCK_SIZE, blocks
+from ._blocks import blocks
 from ._counting import count_rows, count_tallied
 from ._cuts import Direction
 from ._inputs import Floats
@@ -21,21 +21,28 @@ _ROWS_PER_SEARCH = 40
 def area_under(tp: NDArray[Any], fp: NDArray[Any]) -> Any:
     """Integrate cumulative counts by trapezoids, along the last axis, into an AUC."""
     n_positive, n_negative = tp.flat[-1], fp.flat[-1]
-    # Whole counts are summed as they are, if they cannot overflow.
-    is_whole = tp.dtype == np.int64 and int(n_positive) * int(n_negative) < 2**61
-    unit, above = 1 if is_whole else _unit(n_positive), 0
+    if tp.dtype == fp.dtype == np.int64 and int(n_positive) * int(n_negative) < 2**61:
+        n_pairs = n_positive * n_negative
+        return (n_pairs + _twice_over_diagonal(tp, fp)) / (2 * n_pairs)
+    unit, above = _unit(n_positive), 0.0
     # On longer blocks BLAS would start threads, which stall on a busy machine.
-    for steps in blocks(tp.shape[-1] - 1, BLOCK_SIZE if is_whole else 8192):
+    for steps in blocks(tp.shape[-1] - 1, 8192):
         block = np.s_[..., steps.start : steps.stop + 1]
         # Summing the area above the curve keeps a perfect AUC at exactly 1.
-        missed, false = n_positive - tp[block], fp[block]
-        if not is_whole:
-            missed = missed * unit
+        missed, false = (n_positive - tp[block]) * unit, fp[block]
         above += np.vecdot(
             missed[..., 1:] + missed[..., :-1], false[..., 1:] - false[..., :-1]
         )
     square = 2 * (n_positive * unit) * n_negative
     return np.maximum((square - above) / square, 0.0)
+
+
+def _twice_over_diagonal(tp: NDArray[np.int64], fp: NDArray[np.int64]) -> Any:
+    """Apply the shoelace formula. Its two sums may wrap around, but not their gap."""
+    up, across = tp.view(np.uint64), fp.view(np.uint64)
+    ahead = np.vecdot(up[..., :-1], across[..., 1:])
+    behind = np.vecdot(up[..., 1:], across[..., :-1])
+    return np.subtract(ahead, behind).view(np.int64)
 
 
 def _unit(total: float) -> float:

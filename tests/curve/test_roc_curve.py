@@ -124,10 +124,15 @@ def test_orders_equal_numpys(shape, n_rows):
         np.testing.assert_array_equal(np.sort(each), np.arange(n_rows))
 
 
-@pytest.mark.parametrize("times", [1, 2**28, 2**30, 2**48])
-def test_the_area_of_huge_counts_does_not_overflow(times):
-    curve = curve_of([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
-    assert RocCurve(curve.cuts, curve.tp * 3 * times, curve.fp * times).auc == 0.75
+@pytest.mark.parametrize("times", [1, 2**20, 2**22, 2**24, 2**40])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_area_of_huge_counts_does_not_overflow(times, sign):
+    rng = np.random.default_rng(0)
+    y = rng.random(600) < 0.5
+    scores = sign * (rng.normal(size=600) + y).round(2)
+    curve = curve_of(y, scores)
+    huge = RocCurve(curve.cuts, curve.tp * times, curve.fp * times)
+    assert huge.auc == pytest.approx(metrics.roc_auc_score(y, scores), abs=1e-15)
 
 
 def test_the_dogs():
