@@ -35,10 +35,14 @@ _BELOW_ALL = np.array([-np.inf])
 _LookUp = Callable[[NDArray[Any]], NDArray[Any]]
 
 
+def sample_size(n_folds: int) -> int:
+    """Say about how many rows to score twice."""
+    return min(max(_ALL_SAMPLES // n_folds, _LEAST_SAMPLE), _SAMPLE)
+
+
 def sample_ranks(class_sizes: Sequence[int], n_folds: int) -> list[Positions]:
     """Pick the rows to score twice, by their rank within each class."""
-    n_rows = sum(class_sizes)
-    wanted = min(max(_ALL_SAMPLES // n_folds, _LEAST_SAMPLE), _SAMPLE)
+    n_rows, wanted = sum(class_sizes), sample_size(n_folds)
     ranks = []
     for size in class_sizes:
         # The cut often lies among a rare class's scores, so that gets extra rows.

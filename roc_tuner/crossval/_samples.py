@@ -9,7 +9,7 @@ from .._threads import in_threads
 from ..curve import Mask, Positions, positions_by_code
 from ..tasks import Scores
 from ._folds import Folds
-from ._matching import ScaleMap, sample_ranks
+from ._matching import ScaleMap, sample_ranks, sample_size
 from ._rows import TrainingRows
 
 
@@ -31,6 +31,8 @@ class Samples(NamedTuple):
 
         def among(positions: Positions | None) -> Positions:
             codes = strata if positions is None else strata.take(positions)
+            if positions is None and len(codes) <= sample_size(len(splits)):
+                return np.arange(len(codes))
             classes = positions_by_code(codes, len(rows.target.classes))
             ranks = sample_ranks(list(map(len, classes)), len(splits))
             picked = np.sort(np.concatenate(list(map(np.take, classes, ranks))))

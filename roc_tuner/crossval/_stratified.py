@@ -42,9 +42,9 @@ class Deal:
 
     def parts(self, classes: list[Positions], before: Sequence[int]) -> list[Positions]:
         """Return each fold's rows, given each class's and how many came before."""
-        numbers = np.arange(self.n_folds, dtype=np.min_scalar_type(self.n_folds))
-        fold_of_run = np.tile(numbers, _RUNS_PER_FOLD)
-        fold_of = np.empty(sum(map(len, classes)), numbers.dtype)
+        dtype = np.min_scalar_type(self.n_folds)
+        fold_of_run = np.array([*range(self.n_folds)] * _RUNS_PER_FOLD, dtype)
+        fold_of = np.empty(sum(map(len, classes)), dtype)
         for positions, sizes, start in zip(classes, self.sizes, before, strict=True):
             n_laps = min(max(min(sizes) // _SHORTEST_RUN, 1), _RUNS_PER_FOLD)
             runs = ((size + lap) // n_laps for lap in range(n_laps) for size in sizes)
