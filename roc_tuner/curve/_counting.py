@@ -32,7 +32,7 @@ def count_tallied(rows: ScoredRows) -> CountTable | None:
 def count_sorted(ascending: ScoredRows) -> CountTable:
     """Like `count_rows`, for rows that are in order of score."""
     positive, scores = ascending.positive[::-1], ascending.scores[::-1]
-    weights = None if ascending.weights is None else ascending.weights[::-1]
+    weights = ascending.weights
     ends = _ends_of_ties(ascending.scores)
     n_cuts = len(scores) + 1 if ends is None else len(ends)
     del ascending
@@ -51,9 +51,9 @@ def count_sorted(ascending: ScoredRows) -> CountTable:
             seen = np.arange(block.start, block.stop) if ends is None else ends[block]
             np.subtract(seen, tp[block], out=fp[block])
     else:
-        amounts = weights * positive
-        _total_at(ends, amounts, out=tp)
-        _total_at(ends, np.subtract(weights, amounts, out=amounts), out=fp)
+        amounts = weights * positive[::-1]  # In the order of memory, which is faster.
+        _total_at(ends, amounts[::-1], out=tp)
+        _total_at(ends, np.subtract(weights, amounts, out=amounts)[::-1], out=fp)
     return cuts, tp, fp
 
 
@@ -70,7 +70,10 @@ def _ends_of_ties(ascending: NDArray[Any]) -> Positions | None:
 
 def _total_at(ends: Positions | None, amounts: NDArray[Any], out: NDArray[Any]) -> None:
     """Sum the amounts before each of ``ends``; None stands for every place."""
-    if ends is None:
+    if ends is None and amounts.dtype == out.dtype:
+        out[0] = 0
+        amounts.cumsum(out=out[1:])
+    elif ends is None:  # A cumsum that must also convert is slower than this copy.
         out[0], out[1:] = 0, amounts
         out.cumsum(out=out)
     else:
