@@ -11,7 +11,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit, ndtr, ndtri
 
-from ..curve import Column, Floats, Metric, Positions, RocCurve
+from ..curve import (
+    Column,
+    Floats,
+    Metric,
+    Positions,
+    RocCurve,
+    rows_behind,
+    underlying_weighting,
+)
 from ._calibration import class_chances
 from ._criteria import merit
 
@@ -50,15 +58,16 @@ def smoothed_merit(
     values = merit(metric, *_smooth_columns(curve, tp, fp, points))[:-1]
     best = np.nan_to_num(real, nan=-np.inf).argmax()
 
-    def moved_by_noise(column: Column, counts: Column, sign: int) -> Floats:
-        per_row = column[-1] / _sample_size(curve, counts)
+    def moved_by_noise(column: Column, n_rows: float, sign: int) -> Floats:
+        per_row = column[-1] / n_rows
         own = column[points[:-1]]
         noise = np.sqrt(np.abs(own - own[best])) * np.sqrt(per_row)
         return np.append((own + sign * _NOISE * noise).clip(0, column[-1]), column[-1])
 
     # Smoothing is there to overrule noise. Where the rows prove a point worse than the
     # best, as across a big block of ties, the smoothed curve is what is wrong.
-    at_best = moved_by_noise(tp, curve.tp, 1), moved_by_noise(fp, curve.fp, -1)
+    n_positive, n_negative = _sample_sizes(curve)
+    at_best = moved_by_noise(tp, n_positive, 1), moved_by_noise(fp, n_negative, -1)
     values[merit(metric, *at_best)[:-1] < real[best]] = np.nan
     return values
 
@@ -90,9 +99,7 @@ class _Bins(NamedTuple):
 
     @classmethod
     def of(cls, curve: RocCurve, tp: Column, fp: Column) -> "_Bins":
-        n_positive, n_negative = (
-            min(_sample_size(curve, c), _MOST_ROWS) for c in (curve.tp, curve.fp)
-        )
+        n_positive, n_negative = (min(n, _MOST_ROWS) for n in _sample_sizes(curve))
         edges = np.union1d(_edges(curve.tp, n_positive), _edges(curve.fp, n_negative))
         tpr, fpr = tp[edges] / tp[-1], fp[edges] / fp[-1]
         positives, negatives = np.diff(tpr), np.diff(fpr)
@@ -132,11 +139,18 @@ def _smooth_columns(
     return running(positive, tp[-1]), running(negative, fp[-1])
 
 
-def _sample_size(curve: RocCurve, counts: Column) -> float:
-    """Count one class's rows; under weights of no fixed scale, its distinct scores."""
-    if curve.weighting == "fractional":
-        return float(np.count_nonzero(counts[1:] > counts[:-1]))
-    return float(counts[-1])
+def _sample_sizes(curve: RocCurve) -> list[float]:
+    """Count each class's rows; under weights of no fixed scale, its distinct scores."""
+    columns = curve.tp, curve.fp
+    if underlying_weighting(curve) != "fractional":
+        return [max(float(column[-1]), 1.0) for column in columns]
+    sizes = [float(np.count_nonzero(c[1:] > c[:-1])) for c in columns]
+    rows = rows_behind(curve)
+    if rows is None or rows.groups is None or curve.grouped:
+        return sizes
+    # Repeated folds give a row several scores, which they keep as a group.
+    classes = rows.groups[rows.positive], rows.groups[~rows.positive]
+    return np.minimum(sizes, [len(np.unique(own)) for own in classes]).tolist()
 
 
 def _edges(counts: Column, n_rows: float) -> Positions:

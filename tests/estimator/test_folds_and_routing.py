@@ -16,7 +16,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-from roc_tuner import Cost, RocCurve, ThresholdTunedClassifier, scorer
+from roc_tuner import (
+    Cost,
+    RocCurve,
+    ThresholdTunedClassifier,
+    bootstrap_threshold,
+    scorer,
+    select_threshold,
+)
 
 from ..oracles import assert_each_fold_keeps_its_order, assert_same_curve, blobs
 from .models import FirstColumn
@@ -89,6 +96,41 @@ def test_repeating_the_folds_of_a_fixed_model_changes_nothing(data, weights):
     assert_same_curve(thrice.roc_curve_, once.roc_curve_)
     assert thrice.threshold_ == once.threshold_
     assert thrice.roc_curve_.weighting == "repeated folds"
+
+
+@pytest.mark.parametrize("unit", [1e-5, 0.3, 1e4])
+@pytest.mark.parametrize(
+    "splits",
+    [
+        list(ms.RepeatedKFold(n_repeats=3, random_state=0).split(ROWS)),
+        [*ms.KFold(3).split(ROWS), (ROWS[:100], ROWS[100:])],
+    ],
+    ids=["alike", "unevenly"],
+)
+def test_repeats_do_not_make_the_smoother_count_weights_as_rows(data, splits, unit):
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(ROWS))
+    tuner = ThresholdTunedClassifier(FirstColumn(), smooth=True)
+    once = tuner.fit(*data, weights).threshold_
+    repeated = tuner.set_params(cv=splits).fit(*data, weights * unit)
+    assert repeated.threshold_ == once
+    rescaled = clone(tuner).fit(*data, weights).report().operating_point
+    assert repeated.report().operating_point.tpr == pytest.approx(rescaled.tpr)
+
+
+def test_nor_do_they_once_the_curve_is_resampled_merged_or_pooled(data):
+    X, y = data
+    weights = np.random.default_rng(0).uniform(0.5, 2, len(ROWS))
+    cv = ms.RepeatedKFold(n_repeats=2, random_state=0)
+
+    def thresholds(unit):
+        tuner = ThresholdTunedClassifier(cv=cv, smooth=True, average="micro")
+        curve = tuner.fit(X, y, weights * unit).roc_curve_
+        drawn = bootstrap_threshold(curve, smooth=True, n_resamples=20, random_state=0)
+        merged = select_threshold(curve.merge(curve), smooth=True)
+        pooled = tuner.fit(X, np.c_[y, X[:, 1] + X[:, 2] > 1], weights * unit)
+        return [drawn.threshold.low, merged.threshold, *pooled.threshold_]
+
+    assert thresholds(2.0**-16) == pytest.approx(thresholds(2.0**12))
 
 
 def test_a_row_scored_k_times_weighs_one_kth_and_one_never_scored_nothing(data):
