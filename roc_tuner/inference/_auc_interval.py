@@ -152,9 +152,12 @@ def _effective_size(auc: float, variance: Variance, lumpiness: Floats) -> float:
     misranked = sizes * coin
     relative = (misranked * relative + guess / 2) / (misranked + 1 / 2)
     shared = variance.shared / coin if coin else 0.0
+    per_toss = (relative / sizes).sum() + shared
+    if shared < 0:
+        # In matched sets the classes' pulls cancel, and could undo more than is left.
+        per_toss = max(per_toss, variance.total / coin, 1 / variance.n_rows.prod())
     # No distribution makes the AUC vary more than a proportion of the rarer class.
-    per_toss = min((relative / sizes).sum() + shared, 1 / variance.n_units.min())
-    return float(1 / per_toss)
+    return float(1 / min(per_toss, 1 / variance.n_units.min()))
 
 
 def _class_sizes(variance: Variance) -> Floats:

@@ -61,6 +61,21 @@ def test_the_variance_is_obuchowskis(seed):
     assert result.statistic == pytest.approx(result.difference / error)
 
 
+@pytest.mark.parametrize(("n_sets", "size"), [(4, 4), (10, 4), (10, 10)])
+def test_a_few_matched_sets_give_an_interval_that_covers(n_sets, size):
+    """A set's shift helps its cases as it harms its controls, so the pulls cancel."""
+    rng, groups = np.random.default_rng(0), np.arange(n_sets).repeat(size)
+    y, truth = np.arange(len(groups)) % 2 == 1, norm.cdf(1.5 / (2 * (1 + 9)) ** 0.5)
+    n_covered = 0
+    for _ in range(400):
+        scores = 3 * rng.normal(size=n_sets)[groups] + rng.normal(1.5 * y)
+        curve = curve_of(y, scores, groups=groups)
+        whole, part = rt.auc_interval(curve), rt.auc_interval(curve, max_fpr=0.9)
+        assert part.low < part.estimate < part.high
+        n_covered += whole.low <= truth <= whole.high
+    assert n_covered / 400 > 0.93
+
+
 def test_one_row_per_group_changes_nothing():
     y, scores, groups = visits(0, size=1)
     X, rival = scores[:, None], scores + np.sin(groups)
