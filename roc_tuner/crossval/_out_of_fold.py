@@ -14,6 +14,7 @@ from ..curve import (
     build_curve,
     cumulative_costs,
     sort_order,
+    weighting_of,
 )
 from ..tasks import Scores, Target
 from ._grouped import group_parts
@@ -96,11 +97,13 @@ class OutOfFold:
         curve = build_curve(rows, self.target.labels(task), self.scores.scales[task])
         if self.repeated:
             tp, fp = curve.tp / divisor, curve.fp / divisor
+            # The smoother must know if the counts are sums of weights of no fixed unit.
+            has_no_unit = weighting_of(self.weights) == "fractional"
             curve = replace(
                 curve,
                 tp=tp,
                 fp=fp,
-                weighting="repeated folds",
+                weighting="fractional" if has_no_unit else "repeated folds",
                 grouped=curve.grouped and self.groups is not None,
             )
         costs = {cell: cost / divisor for cell, cost in self.costs.items()}

@@ -2,7 +2,7 @@
 
 from ._auc import area_under, auc_in_order, auc_of_rows, roc_auc
 from ._blocks import BLOCK_SIZE, blocks
-from ._building import is_plain_sample, rows_behind, underlying_weighting
+from ._building import is_plain_sample, rows_behind
 from ._cost import Cost, cost_metric, metric_of_counts, refuse_row_costs
 from ._counting import (
     CountTable,
@@ -154,6 +154,5 @@ __all__ = [
     "sort_order",
     "sort_with_order",
     "spread_positions",
-    "underlying_weighting",
     "weighting_of",
 ]

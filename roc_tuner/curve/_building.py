@@ -55,15 +55,3 @@ def rows_behind(curve: "RocCurve") -> ScoredRows | None:
 def is_plain_sample(curve: "RocCurve") -> bool:
     """Say whether each count is one independent row."""
     return curve.weighting in ("none", "counts") and not curve.grouped
-
-
-def underlying_weighting(curve: "RocCurve") -> Weighting:
-    """Return a curve's weighting, but "fractional" if repeated folds hide that."""
-    rows = rows_behind(curve) if curve.weighting == "repeated folds" else None
-    if rows is None or rows.weights is None or rows.groups is None:
-        return curve.weighting
-    # Where all rows repeat alike, the curve's counts were divided and not its weights.
-    times = rows.weights.sum() / (curve.n_positive + curve.n_negative)
-    totals = np.bincount(rows.groups, rows.weights) / times
-    is_whole = np.allclose(totals, totals.round(), rtol=1e-9, atol=0)
-    return curve.weighting if is_whole else "fractional"

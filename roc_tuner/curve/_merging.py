@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._building import is_plain_sample, rows_behind, underlying_weighting
+from ._building import is_plain_sample, rows_behind
 from ._counting import merge_counts
 from ._cuts import Scale
 from ._inputs import joint_weighting
@@ -25,7 +25,7 @@ def merged_fields(curves: tuple["RocCurve", ...]) -> dict[str, Any]:
         "fp": fp,
         "scale": scale,
         "score_dtype": np.result_type(*(curve.score_dtype for curve in curves)).name,
-        "weighting": joint_weighting(map(underlying_weighting, curves)),
+        "weighting": joint_weighting(curve.weighting for curve in curves),
         "grouped": any(curve.grouped for curve in curves),
         "rows": _joint_rows(curves),
         "n_omitted": sum(curve.n_omitted for curve in curves),

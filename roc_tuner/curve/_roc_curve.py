@@ -48,7 +48,8 @@ class RocCurve(ReadOnlyArrays):
     score_dtype : str
         The scores' float type, which a chosen threshold can be rounded to.
     weighting : {"none", "counts", "whole", "fractional", "repeated folds"}
-        What the counts stand for: rows, a table's rows, or sums of weights.
+        What the counts stand for: rows, a table's rows, or sums of weights. Fractional
+        weights give "fractional" with repeated folds too.
     grouped : bool
         Whether the rows came in groups, and so are not independent.
     rows : dict of ndarray, or None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..curve import Floats, RocCurve, running_total, underlying_weighting
+from ..curve import Floats, RocCurve, running_total
 
 # A task's curve, with its per-row costs summed at each cut.
 Counted = tuple[RocCurve, dict[str, Floats]]
@@ -56,7 +56,6 @@ def pool_curves(count: Callable[[int], Counted], tasks: Sequence[int]) -> Counte
         fp=fp,
         score_dtype=min(dtypes),
         next_scores=np.append(highest[filled], -np.inf),
-        weighting=underlying_weighting(curve),
         rows=None,
     )
     return pooled, dict(zip(costs, summed, strict=True))

@@ -18,7 +18,6 @@ from ..curve import (
     cut_of,
     point_at,
     positions_at,
-    underlying_weighting,
 )
 from ..selection import Criterion, InfeasibleConstraintError, Rule, warn_of
 from ._interval import Interval, check_countable, critical_value, percentile_interval
@@ -119,12 +118,10 @@ def bootstrap_threshold(
     chosen = point_at(curve, index)
     sampler = sampler_of(curve)
 
-    bare = replace(curve, weighting=underlying_weighting(curve), rows=None)
-
     def choose_in(block: Resamples) -> Iterator[tuple[OperatingPoint, int, Any]]:
         """Yield each choice, its place on the real curve, and the rows left out."""
         for drawn in block.each():
-            sample = _curve_of(bare, drawn.tp, drawn.fp)
+            sample = _curve_of(curve, drawn.tp, drawn.fp)
             try:
                 point = point_at(sample, rule.choose(sample))
             except InfeasibleConstraintError:
@@ -158,7 +155,9 @@ def _curve_of(curve: RocCurve, tp: Column, fp: Column) -> RocCurve:
     drawn = np.r_[True, n_called[1:] > n_called[:-1]].nonzero()[0]
     below = None if curve.next_scores is None else curve.next_scores[drawn]
     cuts = curve.cuts[drawn]
-    return replace(curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below)
+    return replace(
+        curve, cuts=cuts, tp=tp[drawn], fp=fp[drawn], next_scores=below, rows=None
+    )
 
 
 def _true_rates(

@@ -18,7 +18,6 @@ from ..curve import (
     Positions,
     RocCurve,
     rows_behind,
-    underlying_weighting,
 )
 from ._calibration import class_chances
 from ._criteria import merit
@@ -140,17 +139,24 @@ def _smooth_columns(
 
 
 def _sample_sizes(curve: RocCurve) -> list[float]:
-    """Count each class's rows; under weights of no fixed scale, its distinct scores."""
+    """Count each class's rows; under weights of no fixed unit, its distinct scores.
+
+    Repeated folds give a row several scores, so those count as no more than the rows.
+    """
     columns = curve.tp, curve.fp
-    if underlying_weighting(curve) != "fractional":
+    if curve.weighting != "fractional":
         return [max(float(column[-1]), 1.0) for column in columns]
-    sizes = [float(np.count_nonzero(c[1:] > c[:-1])) for c in columns]
+    n_scores = [float(np.count_nonzero(c[1:] > c[:-1])) for c in columns]
     rows = rows_behind(curve)
-    if rows is None or rows.groups is None or curve.grouped:
-        return sizes
-    # Repeated folds give a row several scores, which they keep as a group.
+    if rows is None or rows.groups is None or rows.weights is None:
+        return n_scores
     classes = rows.groups[rows.positive], rows.groups[~rows.positive]
-    return np.minimum(sizes, [len(np.unique(own)) for own in classes]).tolist()
+    if curve.grouped:  # The counts were divided by the repeats, and the weights not.
+        repeats = round(rows.weights.sum() / (curve.n_positive + curve.n_negative))
+        n_rows = [len(own) / repeats for own in classes]
+    else:  # Each row's scores form a group.
+        n_rows = [len(np.unique(own)) for own in classes]
+    return np.minimum(n_scores, n_rows).tolist()
 
 
 def _edges(counts: Column, n_rows: float) -> Positions:

@@ -95,10 +95,11 @@ def test_repeating_the_folds_of_a_fixed_model_changes_nothing(data, weights):
     )
     assert_same_curve(thrice.roc_curve_, once.roc_curve_)
     assert thrice.threshold_ == once.threshold_
-    assert thrice.roc_curve_.weighting == "repeated folds"
+    expected = "repeated folds" if weights is None else "fractional"
+    assert thrice.roc_curve_.weighting == expected
 
 
-@pytest.mark.parametrize("unit", [1e-5, 0.3, 1e4])
+@pytest.mark.parametrize("unit", [1e-5, 0.3, 1e12])
 @pytest.mark.parametrize(
     "splits",
     [
@@ -115,6 +116,18 @@ def test_repeats_do_not_make_the_smoother_count_weights_as_rows(data, splits, un
     assert repeated.threshold_ == once
     rescaled = clone(tuner).fit(*data, weights).report().operating_point
     assert repeated.report().operating_point.tpr == pytest.approx(rescaled.tpr)
+
+
+@pytest.mark.parametrize("unit", [1, 0.999, 1001])
+def test_nor_do_they_where_each_groups_weights_add_up_to_one(data, unit):
+    groups, weights = ROWS // 4, np.full(len(ROWS), 0.25)
+    splits = list(ms.GroupKFold().split(ROWS, groups=groups))
+    once, thrice = (
+        ThresholdTunedClassifier(FirstColumn(), smooth=True, cv=splits * times)
+        for times in (1, 3)
+    )
+    expected = once.fit(*data, weights, groups).threshold_
+    assert thrice.fit(*data, weights * unit, groups).threshold_ == expected
 
 
 def test_nor_do_they_once_the_curve_is_resampled_merged_or_pooled(data):
