@@ -1,4 +1,4 @@
-"""The first and the last step of a fit, which Dask and ``refresh`` share."""
+"""The first and last steps of a fit, which Dask, searches and ``refresh`` share."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -48,7 +48,9 @@ def plan_fit(tuner: "Tuner") -> Plan:
 def settle(tuner: "Tuner", plan: Plan, scored: Scored, rows: TrainingRows) -> None:
     """Take the last two steps of a fit, on rows that the plan has equipped."""
     with using_threads(plan.n_threads(rows)):
-        adopt(tuner, plan, pool(scored, rows))
+        evidence = pool(scored, rows)
+        del scored  # Choosing can take the most memory, and needs no fold's scores.
+        adopt(tuner, plan, evidence)
 
 
 def adopt(tuner: "Tuner", plan: Plan, evidence: Evidence) -> None:
