@@ -1,10 +1,12 @@
 """Fitting a model on one fold, and many such fits in one joblib batch."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from joblib.parallel import effective_n_jobs, get_active_backend
+from sklearn import config_context
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 from sklearn.utils.parallel import Parallel, delayed
@@ -71,7 +73,7 @@ def run_batch(
 
     def results() -> Iterator[_Item]:  # Lazy, so that the bar is up before the work.
         if effective_n_jobs(n_jobs) == 1:  # Dispatching costs a tenth of a small job.
-            yield from (job() for job in jobs)
+            yield from map(_run_here, jobs)
             return
         # The multiprocessing backend hands over all results at once, at the end.
         one_by_one = verbose and get_active_backend()[0].supports_return_generator
@@ -79,3 +81,9 @@ def run_batch(
         yield from parallel(delayed(job)() for job in jobs)
 
     return list(progress(results(), len(jobs), verbose))
+
+
+def _run_here(job: Callable[[], _Item]) -> _Item:
+    # As on a worker, what a model's fit changes in these does not reach the caller.
+    with warnings.catch_warnings(), config_context():
+        return job()

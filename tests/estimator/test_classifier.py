@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from scipy import sparse
 from scipy.special import expit
 from sklearn import discriminant_analysis as da
@@ -439,3 +440,15 @@ def test_bad_input_is_named_before_any_training(data, params, fit, message):
     with pytest.raises(ValueError, match=message):
         clf.fit(**{"X": data[0], "y": data[1]} | fit)
     assert not FirstColumn.fits
+
+
+def test_what_a_models_fit_changes_globally_stays_in_that_fit(data):
+    class Meddling(LogisticRegression):
+        def fit(self, X, y):
+            warnings.simplefilter("ignore", ImportWarning)
+            sklearn.set_config(assume_finite=True)
+            return super().fit(X, y)
+
+    before = list(warnings.filters), sklearn.get_config()
+    ThresholdTunedClassifier(Meddling()).fit(*data)
+    assert (warnings.filters, sklearn.get_config()) == before
