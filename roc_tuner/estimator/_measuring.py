@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,9 +55,12 @@ def measure_parts(
     average: Average,
 ) -> list[float]:
     """Measure each of several parts of the rows, all at once if counts will do."""
-    # A user's function, which is not monotone, might let one part bear on another.
-    of_counts_alone = metric.monotone and not (metric.of_curve or costs)
-    if not of_counts_alone or len(held_out.target.tasks) > 1:
+    lined_up, target = _lined_up(metric, held_out), held_out.target
+    # Only users' functions are not monotone, and they may not work value by value.
+    is_ours = metric.monotone
+    if not is_ours or metric.of_curve or costs or len(target.tasks) > 1:
+        # All the rows have settled the positive class, which one part might doubt.
+        held_out = replace(held_out, target=replace(target, by_alphabet=False))
         priced = (
             {cell: cost.take(part) for cell, cost in costs.items()} for part in parts
         )
@@ -64,8 +68,8 @@ def measure_parts(
             measure(metric, held_out.take(part), own, average)
             for part, own in zip(parts, priced, strict=True)
         ]
-    metric, counts = _lined_up(metric, held_out), held_out.counts_in(parts)
-    return [metric.average([v]) for v in _of_totals(metric, counts, counts).tolist()]
+    counts = held_out.counts_in(parts)
+    return [metric.average([v]) for v in _of_totals(lined_up, counts, counts).tolist()]
 
 
 def _lined_up(metric: Metric, held_out: HeldOut) -> Metric:

@@ -306,3 +306,11 @@ def test_only_the_candidates_need_be_valid():
     for scoring in (get_scorer("f1"), {"a": "f1"}):
         with pytest.raises(ValueError, match=r"roc_tuner\.scorer"):
             Search(Tuner(), {}, scoring=scoring).fit(X, Y)
+
+
+@pytest.mark.parametrize("scoring", ["f1", "average_precision"])
+def test_one_lopsided_fold_does_not_put_the_positive_class_in_doubt(scoring):
+    folds = np.where(Y == 1, np.arange(600) % 2, np.arange(600) % 20 > 0).astype(int)
+    tuner = Tuner(cv=ms.PredefinedSplit(folds))
+    named = Search(tuner, {}, scoring=scoring).fit(X, np.array(["no", "yes"])[Y])
+    assert named.best_score_ == Search(tuner, {}, scoring=scoring).fit(X, Y).best_score_
