@@ -84,7 +84,8 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         later of ordered categories, or else the greater label. If that is text and
         clearly the commoner class, a rule that depends on it is refused.
     n_jobs : int, optional
-        Fits to run at once; for ``GaussianNB``, threads. The result is the same.
+        Fits to run at once, and threads for ``GaussianNB`` and for counting many rows.
+        The result is the same.
     verbose : int, default=0
         1 shows a progress bar.
 
@@ -358,10 +359,14 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
         super().__setstate__(from_stored(state))
 
     @classmethod
-    @cache
     def _get_param_names(cls) -> list[str]:
-        # scikit-learn reads the signature anew for each clone and set_params.
-        return super()._get_param_names()
+        return list(cls._names_in_signature())
+
+    @classmethod
+    @cache
+    def _names_in_signature(cls) -> tuple[str, ...]:
+        # scikit-learn would read the signature anew for each clone and set_params.
+        return tuple(super()._get_param_names())
 
     def _model(self) -> Model:
         return default_model() if self.estimator is None else self.estimator
