@@ -13,7 +13,7 @@ from ._blocks import centred_blocks, check_finite_input
 
 # Expanding a square costs about this many ulps; past it, the term is kept whole.
 _MAX_CANCELLATION = 1e4
-# Models share a centre if that costs none of them more than about this many.
+# Models share a centre if that costs none of them more than about this many ulps.
 _MAX_FOR_SHARING = 30
 
 
