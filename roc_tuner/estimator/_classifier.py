@@ -20,7 +20,7 @@ from .._types import CV, Features, Label, Labels, Model
 from ..crossval import OutOfFold, score_out_of_fold
 from ..curve import Floats
 from ..inference import Report
-from ..models import default_model, make_router, tuned_scores
+from ..models import default_model, make_router, scores_to_cut, tuned_scores
 from ..selection import Average, Bounds, Criterion, Zones, check_zones, zones_of
 from ..tasks import Scores, blank_target, decide
 from ._own_report import report_out_of_fold
@@ -183,7 +183,7 @@ class ThresholdTunedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimato
 
     def predict(self, X: Features) -> NDArray[Any]:
         """Apply the tuned cut; of several classes, take the furthest over its own."""
-        scores = self._scores(X)
+        scores = scores_to_cut(self._fitted_model(), X, self.decision_rule_)
         return self.decision_rule_.classes.take(decide(self.decision_rule_, scores))
 
     def predict_zone(self, X: Features, zones: Zones) -> NDArray[np.intp]:

@@ -1,7 +1,7 @@
 """Dense ``X`` for the GaussianNB kernel: checked once, read in cache-sized blocks."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,18 +65,23 @@ def check_finite_input(result: NDArray[Any], X: NDArray[Any] | Columns) -> None:
         assert_all_finite(whole, input_name="X", estimator_name="GaussianNB")
 
 
+def is_by_column(X: NDArray[Any] | Columns) -> bool:
+    """Say whether a column's values lie together in memory, as in a frame."""
+    return isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
+
+
 def centred_blocks(
     X: NDArray[Any] | Columns,
     positions: Positions | None,
     centre: Floats,
-    padded: bool = False,
+    layout: Literal["rows", "padded rows", "as stored"] = "rows",
 ) -> Iterator[tuple[slice, Floats]]:
     """Yield a stretch of ``positions``, and those rows less ``centre``.
 
     One float64 buffer is reused, and the caller may overwrite it.
     """
     n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
-    by_column = isinstance(X, Columns) or abs(X.strides[0]) < abs(X.strides[1])
+    by_column = is_by_column(X)
     # Short columns a power of two apart would evict each other, so 272 and not 256.
     height = _padded(min(n_rows, max(200_000 // n_columns, 272 if by_column else 1)))
     buffer = np.empty((height, n_columns))
@@ -100,10 +105,10 @@ def centred_blocks(
                 np.subtract(source, centre, out=part)
             else:
                 _subtract_tiles(source, centres, part)
-        if by_column:
+        if by_column and layout != "as stored":
             buffer[:size] = part
             part = buffer[:size]
-        if padded:
+        if layout == "padded rows":
             part = buffer[: _padded(size)]
             part[size:] = 0
         yield where, part

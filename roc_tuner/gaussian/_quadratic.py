@@ -9,12 +9,14 @@ from sklearn.naive_bayes import GaussianNB
 
 from ..curve import LOG_ODDS_LIMIT, Floats, Positions
 from ..tasks import against_the_rest
-from ._blocks import centred_blocks, check_finite_input
+from ._blocks import centred_blocks, check_finite_input, is_by_column
 
 # Expanding a square costs about this many ulps; past it, the term is kept whole.
 _MAX_CANCELLATION = 1e4
 # Models share a centre if that costs none of them more than about this many ulps.
 _MAX_FOR_SHARING = 30
+_FEWEST_ROUGH = 5000
+_FLOAT = np.finfo(np.float64)
 
 
 class Quadratic(NamedTuple):
@@ -48,6 +50,29 @@ class Quadratic(NamedTuple):
         """Score rows: (1, rows) for the second of two classes, else (classes, rows)."""
         return log_odds_of_each([self], X, positions)[0]
 
+    def log_odds_around(self, X: NDArray[Any], cut: float) -> Floats:
+        """Score two classes, exactly wherever that could change a row's side of a cut.
+
+        A long frame's columns then need not be turned into rows.
+        """
+        if len(X) < _FEWEST_ROUGH or not is_by_column(X):
+            return self.log_odds(X)
+        log_odds, is_safe = np.empty((1, len(X))), np.empty(len(X), np.bool_)
+        (linear,), (square,), offset = self.linear, self.square, self.offset.item()
+        # Twice what summing the terms in another order can change, per unit of them.
+        rounding = 2 * (X.shape[1] + 2) * _FLOAT.eps
+        with np.errstate(all="ignore"):
+            for where, block in centred_blocks(X, None, self.centre, "as stored"):
+                rough = np.add(block.dot(linear), offset, out=log_odds[0, where])
+                block *= block
+                rough += block.dot(square)
+                largest = block.max(axis=0) + _FLOAT.smallest_normal
+                terms = abs(square) @ largest + abs(linear) @ largest**0.5 + abs(offset)
+                np.greater(abs(rough - cut), rounding * terms, out=is_safe[where])
+        if len(near := (~is_safe).nonzero()[0]):
+            log_odds[:, near] = self.log_odds(X, near)
+        return log_odds
+
 
 @np.errstate(all="ignore")
 def log_odds_of_each(
@@ -58,7 +83,7 @@ def log_odds_of_each(
     if any(model.centre is not centre for model in models):
         return np.array([model.log_odds(X, positions) for model in models])
     log_odds = np.empty((len(models), len(models[0].offset), n_rows))
-    for where, block in centred_blocks(X, positions, centre, padded=True):
+    for where, block in centred_blocks(X, positions, centre, "padded rows"):
         joints = [model.linear.dot(block.T) for model in models]
         for model, joint in zip(models, joints, strict=True):
             for row, columns, shift, precision in model.whole_terms:

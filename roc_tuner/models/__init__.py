@@ -21,6 +21,7 @@ from ._scores import (
     model_scales,
     model_scores,
     predicted_labels,
+    scores_to_cut,
     stack_rows,
     tuned_scores,
 )
@@ -50,6 +51,7 @@ __all__ = [
     "refuse_native_model",
     "route",
     "route_to_tuner",
+    "scores_to_cut",
     "splits_by_groups",
     "stack_rows",
     "take_params",

@@ -83,6 +83,17 @@ def tuned_scores(model: Model, X: Features, rule: DecisionRule) -> Scores:
     )
 
 
+def scores_to_cut(model: Model, X: Features, rule: DecisionRule) -> Scores:
+    """Like `tuned_scores`, but only each score's side of its cut need be exact."""
+    if type(model) is not GaussianNB or rule.scale != "log_odds" or rule.saving:
+        return tuned_scores(model, X, rule)
+    target, (cut,) = blank_target(rule), rule.cuts
+    log_odds = Quadratic.of(model).log_odds_around(
+        check_dense(model, X, reset=False), cut if target.pos_index else -cut
+    )
+    return as_scores(log_odds, "log_odds", model, target)
+
+
 def model_scores(
     model: Model, X: Features, target: Target, scales: tuple[Scale, ...] = ()
 ) -> Scores:

@@ -36,6 +36,7 @@ def test_a_mixed_frame_scores_exactly_as_its_array(form, n_rows):
     np.testing.assert_array_equal(
         ours.decision_function(form(frame)), plain.decision_function(X)
     )
+    np.testing.assert_array_equal(ours.predict(form(frame)), plain.predict(X))
     with pytest.raises(ValueError, match="feature names should match"):
         ours.predict(form(frame.rename(columns={"x0": "other"})))
 

@@ -242,3 +242,20 @@ def test_the_default_model_points_sparse_rows_to_another(data):
     X, y = data
     with pytest.raises(TypeError, match=r"default model.*LogisticRegression"):
         ThresholdTunedClassifier().fit(csr_array(X), y)
+
+
+@pytest.mark.parametrize("pos_label", [0, 1])
+@pytest.mark.parametrize("form", [pd.DataFrame, pl.DataFrame, np.asfortranarray])
+def test_rows_within_rounding_of_the_cut_fall_as_in_an_array(form, pos_label):
+    X, y = blobs(500, n_features=20)
+    clf = ThresholdTunedClassifier(pos_label=pos_label).fit(X, y)
+    margins, rng = clf.decision_function(X), np.random.default_rng(0)
+    low, high = X[margins.argmin()], X[margins.argmax()]
+    for _ in range(60):
+        middle = (low + high) / 2
+        above = clf.decision_function([middle])[0] > 0
+        low, high = (low, middle) if above else (middle, high)
+    rows = np.r_[X, low * (1 + 3e-16 * rng.normal(size=(30_000, 20)))]
+    expected = clf.decision_function(rows) > 0
+    assert 0.1 < expected[500:].mean() < 0.9
+    np.testing.assert_array_equal(clf.predict(form(rows)), expected)
