@@ -13,7 +13,7 @@ from ..curve import Floats, Positions
 from ._blocks import centred_blocks, check_finite_input
 
 _FEW_PARTS = 10
-_STRETCH_PER_CLASS = 40_000
+_STRETCH_PER_CLASS = 30_000
 
 
 class Moments(NamedTuple):
