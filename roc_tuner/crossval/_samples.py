@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._threads import in_threads
 from ..curve import Mask, Positions, positions_by_code
 from ..tasks import Scores
 from ._folds import Folds
@@ -40,9 +39,7 @@ class Samples(NamedTuple):
 
         common = among(rows.used)
         if all(split.train is None for split in splits):
-            trains = in_threads(
-                lambda s: s.in_training(rows).take(common), splits, len(rows)
-            )
+            trains = (split.in_training(rows).take(common) for split in splits)
             return cls(common, [each.nonzero()[0] for each in trains])
         samples = [
             common.compress(split.in_training(rows).take(common))

@@ -113,6 +113,8 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     target = rows.target
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
+    # Threads start on this at once, beside the moments.
+    drawing = in_threads(partial(Samples.draw, rows), [] if plan.holds_out else [folds])
     models, trained = [], []
     for column in target.columns():
         find = partial(_training_moments, X, column, rows, folds)
@@ -146,7 +148,7 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     if plan.holds_out:
         (test,) = progress(folds.tests, 1, plan.verbose)
         return _scored_by_kept(rows, model, test, score(0, test))
-    samples, tests = Samples.draw(rows, folds), folds.tests
+    (samples,), tests = drawing, folds.tests
     kept = score(-1, samples.union)
 
     def score_fold(fold: int) -> tuple[int, Scores]:
