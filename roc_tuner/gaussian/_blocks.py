@@ -18,7 +18,7 @@ from ._frames import Columns, read_frame, staged
 # padded to a multiple of this, so that equal rows get equal scores wherever they lie.
 _ROW_MULTIPLE = 16
 # Values in a block. Our threads gain from more, but by 480,000 OpenBLAS starts its own.
-_BLOCK = 400_000
+_SHORT_BLOCK, _LONG_BLOCK = 200_000, 400_000
 # numpy copies operands through a buffer if its loops are much shorter than this.
 _TILE = 10_000
 
@@ -84,8 +84,9 @@ def centred_blocks(
     """
     n_rows, n_columns = len(X if positions is None else positions), X.shape[1]
     by_column = is_by_column(X)
+    n_values = _LONG_BLOCK if X.size > 10 * _LONG_BLOCK else _SHORT_BLOCK
     # Short columns a power of two apart would evict each other, so 272 and not 256.
-    height = _padded(min(n_rows, max(_BLOCK // n_columns, 272 if by_column else 1)))
+    height = _padded(min(n_rows, max(n_values // n_columns, 272 if by_column else 1)))
     buffer = np.empty((height, n_columns))
     spare = np.empty_like(buffer) if by_column else buffer
     # Broadcasting one row is a short loop per row; a tile of them is a long one.
