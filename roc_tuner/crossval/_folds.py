@@ -14,6 +14,7 @@ from sklearn import model_selection as ms
 from .._types import CV, Params
 from ..curve import Mask, Positions
 from ..models import STOCK_SPLITTERS, splits_by_groups
+from ..tasks import Target
 from ._grouped import group_parts
 from ._rows import TrainingRows
 from ._stratified import Deal, Draw, target_parts
@@ -75,6 +76,10 @@ class Folds:
     def positions(self) -> Positions:
         """Those rows, split after split."""
         return np.concatenate(self.tests)
+
+    def scored_target(self, rows: TrainingRows) -> Target:
+        """Return those rows' labels."""
+        return self.once("target", lambda: rows.target.take(self.positions))
 
     @property
     def repeats(self) -> int | None:

@@ -118,7 +118,7 @@ def join_folds(
         fold_edges=list(accumulate(map(len, folds.tests), initial=0)),
         forward=folds.forward,
         scores=Scores(np.concatenate([each.values for each in scores], axis=1), scales),
-        target=rows.target.take(positions),
+        target=folds.scored_target(rows),
         weights=None if rows.weights is None else rows.weights.take(positions),
         groups=None if rows.group_codes is None else rows.group_codes.take(positions),
         costs={cell: cost.take(positions) for cell, cost in rows.costs.items()},

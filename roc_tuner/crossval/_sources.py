@@ -113,8 +113,8 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     target = rows.target
     blank = blank_model(plan.model, len(target.classes))
     X = check_dense(blank, rows.X, reset=True)
-    # Threads start on this at once, beside the moments.
-    drawing = in_threads(partial(Samples.draw, rows), [] if plan.holds_out else [folds])
+    # A thread starts on this at once, beside the moments.
+    prepared = in_threads(partial(_prepare, rows), [] if plan.holds_out else [folds])
     models, trained = [], []
     for column in target.columns():
         find = partial(_training_moments, X, column, rows, folds)
@@ -148,7 +148,7 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     if plan.holds_out:
         (test,) = progress(folds.tests, 1, plan.verbose)
         return _scored_by_kept(rows, model, test, score(0, test))
-    (samples,), tests = drawing, folds.tests
+    (samples,), tests = prepared, folds.tests
     kept = score(-1, samples.union)
 
     def score_fold(fold: int) -> tuple[int, Scores]:
@@ -165,6 +165,12 @@ def _from_moments(plan: Plan, rows: TrainingRows, folds: Folds) -> Scored:
     # In two stages, five folds keep two threads busy.
     results = in_threads(match_fold, in_threads(score_fold, range(len(tests))))
     return Scored(model, folds, list(progress(results, len(tests), plan.verbose)))
+
+
+def _prepare(rows: TrainingRows, folds: Folds) -> Samples:
+    """Do the work that needs no model: the folds keep the labels for pooling."""
+    folds.scored_target(rows)
+    return Samples.draw(rows, folds)
 
 
 def _score_if_few(
