@@ -4,17 +4,12 @@ from ._auc import area_under, auc_in_order, auc_of_rows, roc_auc
 from ._blocks import BLOCK_SIZE, blocks
 from ._building import is_plain_sample, rows_behind
 from ._cost import Cost, cost_metric, metric_of_counts, refuse_row_costs
-from ._counting import (
-    CountTable,
-    count_rows,
-    cumulative_costs,
-    merge_counts,
-    running_total,
-)
+from ._counting import count_rows, cumulative_costs, merge_counts, running_total
 from ._cuts import LOG_ODDS_LIMIT, Direction, Scale, oriented
 from ._inputs import (
     Column,
     Counts,
+    CountTable,
     Floats,
     Mask,
     Positions,

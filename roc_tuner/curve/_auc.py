@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._blocks import blocks
-from ._counting import count_rows, count_tallied
+from ._counting import count_rows
 from ._cuts import Direction
 from ._inputs import Floats
 from ._markers import Marker, NanPolicy, read_study
 from ._rows import ScoredRows
 from ._sorting import Packed, in_runs, sort_order, strict_direction
+from ._tallying import tally
 
 # Searching for the ends of one tie costs as much as scanning this many rows.
 _ROWS_PER_SEARCH = 40
@@ -56,7 +57,7 @@ def auc_of_rows(rows: ScoredRows) -> float:
         return _weighted_auc(rows, rows.weights)
     if step := strict_direction(rows.scores):
         return auc_in_order(rows.positive[::step])
-    if table := count_tallied(rows):
+    if table := tally(rows):
         return float(area_under(*table[1:]))
     if (packed := Packed.of(rows)) is None:
         places = np.unique(rows.scores, return_inverse=True)[1]

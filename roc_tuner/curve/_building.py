@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._counting import CountTable, count_rows, count_sorted
-from ._inputs import Weighting, weighting_of
+from ._counting import count_rows, count_sorted
+from ._inputs import CountTable, Weighting, weighting_of
 from ._rows import ScoredRows
 from ._sorting import sort_rows
 

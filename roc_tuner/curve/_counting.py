@@ -7,26 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._blocks import blocks
-from ._inputs import Floats, Positions
+from ._inputs import CountTable, Floats, Positions
 from ._rows import ScoredRows
 from ._sorting import sort_rows
 from ._tallying import tally
 
-# Cuts, TP and FP. Unlike a RocCurve it may hold one class only.
-CountTable = tuple[Floats, NDArray[Any], NDArray[Any]]
-
 
 def count_rows(rows: ScoredRows) -> CountTable:
     """Return ``inf`` and the distinct scores, descending, with TP and FP at each."""
-    return count_tallied(rows) or count_sorted(sort_rows(ScoredRows(*rows[:3])))
-
-
-def count_tallied(rows: ScoredRows) -> CountTable | None:
-    """Do the same without a sort of all the rows, where `tally` can."""
-    if (merged := tally(rows)) is None:
-        return None
-    cuts, tp, fp = count_sorted(sort_rows(merged))
-    return cuts, tp.astype(np.int64), fp.astype(np.int64)
+    return tally(rows) or count_sorted(sort_rows(ScoredRows(*rows[:3])))
 
 
 def count_sorted(ascending: ScoredRows) -> CountTable:

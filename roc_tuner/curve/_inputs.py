@@ -16,6 +16,8 @@ Positions = NDArray[np.intp]
 Column = NDArray[Any]
 # One cell of the confusion matrix: a number, or an array with one per point.
 Counts = Any
+# Cuts, TP and FP. Unlike a RocCurve it may hold one class only.
+CountTable = tuple[Floats, NDArray[Any], NDArray[Any]]
 # What one count on a curve stands for. Intervals and guarantees depend on it.
 Weighting = Literal["none", "counts", "whole", "fractional", "repeated folds"]
 

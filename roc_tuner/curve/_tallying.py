@@ -4,8 +4,10 @@ import math
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._blocks import blocks
+from ._inputs import CountTable, Floats
 from ._rows import ScoredRows
 from ._sorting import sort_direction
 
@@ -17,8 +19,8 @@ _SAMPLE = 512
 
 
 @np.errstate(over="ignore")
-def tally(rows: ScoredRows) -> ScoredRows | None:
-    """Merge equal rows into weighted ones; None if the scores seem not to repeat.
+def tally(rows: ScoredRows) -> CountTable | None:
+    """Count the rows at each score; None if the scores seem not to repeat.
 
     A sample suggests a grid. Every row is then compared with the score that holds its
     slot, so a wrong guess costs time, and never exactness.
@@ -42,17 +44,25 @@ def tally(rows: ScoredRows) -> ScoredRows | None:
     for block in chain([slice(2000)], blocks(len(rows.scores), 2**16, start=2000)):
         scores = rows.scores[block]
         slots = np.add(scores, shift, dtype=np.float64).view(np.int64)
-        narrow = slots.astype(np.uint16)
-        narrow &= size - 2
-        narrow |= rows.positive[block].view(np.uint8)
-        slots[:] = narrow
+        slots &= size - 2
         new = (held.take(slots, mode="wrap") != scores).nonzero()[0]
         if len(new):
             claimed, scores = slots.take(new), scores.take(new)
+            was_free = np.count_nonzero(np.isnan(held.take(claimed))) == len(new)
             held[claimed] = scores
-            was_taken = np.count_nonzero(counts.take(claimed))
-            if was_taken or np.count_nonzero(held.take(claimed) != scores):
+            if not was_free or np.count_nonzero(held.take(claimed) != scores):
                 return None
+        # A score's positive rows are counted in the odd slot after its own.
+        slots |= rows.positive[block].view(np.uint8)
         np.add.at(counts, slots, 1)
-    filled = counts.nonzero()[0]
-    return ScoredRows(filled % 2 == 1, held[filled], counts[filled].astype(np.float64))
+    return _table(held, counts)
+
+
+def _table(held: Floats, counts: NDArray[np.int64]) -> CountTable:
+    filled = (held == held).nonzero()[0]
+    descending = filled.take(held.take(filled).argsort()[::-1])
+    cuts, (tp, fp) = np.empty(len(filled) + 1), np.zeros((2, len(filled) + 1), np.int64)
+    cuts[0], cuts[1:] = np.inf, held.take(descending) + 0.0  # That makes -0.0 into 0.0.
+    counts[1:].take(descending).cumsum(out=tp[1:])
+    counts.take(descending).cumsum(out=fp[1:])
+    return cuts, tp, fp
