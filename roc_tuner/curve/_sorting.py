@@ -17,6 +17,8 @@ from ._rows import ScoredRows
 
 # Up to this many rows, packing labels, or row numbers, costs more than it saves.
 _SHORT, _SHORT_ORDER = 1500, 900
+# Among more scores, a few nearly always need mending, which must not sort them all.
+_MOST_MENDED_WHOLE = 250_000
 _SIGNED = {2: np.int16, 4: np.int32, 8: np.int64}
 _UNSIGNED = {2: np.uint16, 4: np.uint32, 8: np.uint64}
 
@@ -134,6 +136,9 @@ def sort_with_order(scores: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int6
     if len(scores) <= _SHORT_ORDER:
         order = scores.argsort()
         return scores.take(order), order
+    if len(scores) > _MOST_MENDED_WHOLE:
+        order = sort_order(scores)[0]
+        return scores.take(order), order
     order, index_mask = _sorted_with_row_numbers(scores)
     order &= index_mask
     return _mended(scores, order)
@@ -163,10 +168,10 @@ def _sorted_with_row_numbers(scores: NDArray[Any]) -> tuple[NDArray[np.int64], i
     # The nudge joins the two zeros, and keeps their keys from being subnormal.
     rough = np.add(scores, 1e-300, dtype=np.float64)
     keys, index_mask = rough.view(np.int64), (1 << len(scores).bit_length()) - 1
-    for start in range(0, len(keys), BLOCK_SIZE):
-        block = keys[start : start + BLOCK_SIZE]
-        block &= ~index_mask
-        block |= np.arange(start, start + len(block))
+    for block in blocks(len(keys)):
+        part = keys[block]
+        part &= ~index_mask
+        part |= np.arange(block.start, block.stop)
     _sort_in_place(rough)
     return keys, index_mask
 

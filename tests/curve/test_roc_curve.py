@@ -109,7 +109,7 @@ def test_long_inputs_equal_scikit_learn(shape, share, weighted):
     assert roc_auc(y, scores, sample_weight=weights) == area
 
 
-@pytest.mark.parametrize("n_rows", [1, 500, 3000, 70_000])
+@pytest.mark.parametrize("n_rows", [1, 500, 3000, 70_000, 260_000])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_orders_equal_numpys(shape, n_rows):
     scores = SHAPES[shape](np.random.default_rng(0).normal(size=max(n_rows, 9)))[
