@@ -67,6 +67,7 @@ from ._rows import (
     Sampling,
     ScoredRows,
     check_class_weights,
+    count_units,
     refuse_weightless,
 )
 from ._sorting import sort_order, sort_with_order
@@ -118,6 +119,7 @@ __all__ = [
     "confusion_table",
     "cost_metric",
     "count_rows",
+    "count_units",
     "cumulative_costs",
     "cut_at",
     "cut_of",

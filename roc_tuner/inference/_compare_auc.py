@@ -16,6 +16,7 @@ from ..curve import (
     RocCurve,
     ScoredRows,
     check_level,
+    count_units,
     read_study,
     running_total,
     sort_order,
@@ -23,7 +24,7 @@ from ..curve import (
 from ..selection import doubt_ranking, warn_of
 from ._area_variance import auc_variance
 from ._interval import Interval, check_countable, critical_value, why_too_few
-from ._units import Variance, count_units
+from ._units import Variance
 
 Alternative = Literal["two-sided", "less", "greater"]
 

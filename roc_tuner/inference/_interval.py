@@ -8,8 +8,14 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from .._public import public
-from ..curve import RocCurve, ScoredRows, check_curve, is_plain_sample, rows_behind
-from ._units import count_units
+from ..curve import (
+    RocCurve,
+    ScoredRows,
+    check_curve,
+    count_units,
+    is_plain_sample,
+    rows_behind,
+)
 
 
 @public

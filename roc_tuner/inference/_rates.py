@@ -5,11 +5,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..curve import Floats, Positions, RocCurve, ScoredRows, point_at, rows_behind
+from ..curve import (
+    Floats,
+    Positions,
+    RocCurve,
+    ScoredRows,
+    count_units,
+    point_at,
+    rows_behind,
+)
 from ._interval import size_of
 from ._shares import Cells, rate_of, tempered
 from ._spreads import spreads_at
-from ._units import bessel, count_units
+from ._units import bessel
 
 
 class Worth(NamedTuple):

@@ -13,19 +13,6 @@ import numpy as np
 from ..curve import Column, Floats, Positions, ScoredRows
 
 
-def count_units(rows: ScoredRows) -> Floats:
-    """Count the units that hold a positive row, and those that hold a negative one."""
-    positive = rows.positive
-    if rows.groups is not None:
-        seen = np.zeros(2 * int(rows.groups.max(initial=0)) + 2, np.bool_)
-        seen[rows.groups.astype(np.intp) * 2 + positive] = True
-        return np.array([np.count_nonzero(seen[c::2]) for c in (1, 0)], np.float64)
-    if rows.counts is not None:
-        return np.array([rows.counts @ positive, rows.counts @ ~positive])
-    n_positive = np.count_nonzero(positive)
-    return np.array([n_positive, len(positive) - n_positive], np.float64)
-
-
 def steps_of(ascending: ScoredRows) -> Positions:
     """Number each row's step on the curve: step k leads from point k to point k + 1."""
     steps = np.zeros(len(ascending.scores), np.intp)

@@ -17,6 +17,7 @@ from ..curve import (
     Metric,
     Positions,
     RocCurve,
+    count_units,
     rows_behind,
 )
 from ._calibration import class_chances
@@ -150,12 +151,11 @@ def _sample_sizes(curve: RocCurve) -> list[float]:
     rows = rows_behind(curve)
     if rows is None or rows.groups is None or rows.weights is None:
         return n_scores
-    classes = rows.groups[rows.positive], rows.groups[~rows.positive]
     if curve.grouped:  # The counts were divided by the repeats, and the weights not.
         repeats = round(rows.weights.sum() / (curve.n_positive + curve.n_negative))
-        n_rows = [len(own) / repeats for own in classes]
+        n_rows = count_units(rows._replace(groups=None, counts=None)) / repeats
     else:  # Each row's scores form a group.
-        n_rows = [len(np.unique(own)) for own in classes]
+        n_rows = count_units(rows)
     return np.minimum(n_scores, n_rows).tolist()
 
 
