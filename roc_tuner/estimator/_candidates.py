@@ -207,14 +207,14 @@ def _score(
     metrics = scoring_metrics(scorer.metrics, scorer.max_fpr)
     prevalence = stated_prevalence(metrics, scorer.prevalence)
     predicted = scored.target.with_codes(codes)
+    prices = [read_row_costs(metric.row_costs, rows.X, len(rows)) for metric in metrics]
 
     def values(parts: list[Positions], weights: Floats | None) -> Floats:
         held_out = HeldOut(
             scored.target, predicted, scored.scores, Sampling(weights), prevalence
         )
         found = np.empty((len(metrics), len(parts)))
-        for metric, own in zip(metrics, found, strict=True):
-            by_row = read_row_costs(metric.row_costs, rows.X, len(rows))
+        for metric, by_row, own in zip(metrics, prices, found, strict=True):
             costs = {cell: cost.take(scored.positions) for cell, cost in by_row.items()}
             own[:] = measure_parts(metric, held_out, parts, costs, scorer.average)
             own *= metric.sign
