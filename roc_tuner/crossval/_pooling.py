@@ -1,6 +1,7 @@
 """Out-of-fold scores -> one curve per task, with the figures of each fold."""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -132,13 +133,11 @@ def _check_folds(
 ) -> None:
     """Refuse a fit in which no task can be tuned."""
     target, errors = rows.target.take(rows.used), []
-    kept_scores = None
+    kept_scores = cache(lambda: model_scores(model, rows.X, target).values)
     for task, (figures, flat) in enumerate(zip(measured, flats, strict=True)):
         # Folds of one class, as in leave-one-out, may be flat under a good model.
         if flat and figures.has_both_classes_but_apart():
-            if model is not None:
-                kept_scores = kept_scores or model_scores(model, rows.X, target)
-            flat = kept_scores is not None and is_flat(kept_scores.values[task])
+            flat = model is not None and is_flat(kept_scores()[task])
         try:
             figures.check(target, task, flat)
         except ValueError as error:
