@@ -86,10 +86,8 @@ def _find_twins(words: Words) -> Positions:
         hashes ^= word
         hashes *= _SCRAMBLE
     hashes >>= np.uint64(64 - n_bits)
-    slots, rows = (
-        hashes.view(np.int64),
-        np.arange(n_rows, dtype=np.min_scalar_type(n_rows)),
-    )
+    slots = hashes.view(np.int64)
+    rows = np.arange(n_rows, dtype=np.min_scalar_type(n_rows))
     holder = np.empty(1 << n_bits, rows.dtype)
     holder[slots] = rows
     twins = holder.take(slots).astype(np.intp)

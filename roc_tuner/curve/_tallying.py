@@ -59,7 +59,7 @@ def tally(rows: ScoredRows) -> CountTable | None:
 
 
 def _table(held: Floats, counts: NDArray[np.int64]) -> CountTable:
-    filled = (held == held).nonzero()[0]
+    filled = (~np.isnan(held)).nonzero()[0]
     descending = filled.take(held.take(filled).argsort()[::-1])
     cuts, (tp, fp) = np.empty(len(filled) + 1), np.zeros((2, len(filled) + 1), np.int64)
     cuts[0], cuts[1:] = np.inf, held.take(descending) + 0.0  # That makes -0.0 into 0.0.

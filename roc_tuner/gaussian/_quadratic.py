@@ -15,6 +15,7 @@ from ._blocks import centred_blocks, check_finite_input, is_by_column
 _MAX_CANCELLATION = 1e4
 # Models share a centre if that costs none of them more than about this many ulps.
 _MAX_FOR_SHARING = 30
+# On fewer rows, turning columns into rows costs too little to avoid.
 _FEWEST_ROUGH = 5000
 _FLOAT = np.finfo(np.float64)
 

@@ -85,7 +85,7 @@ def tuned_scores(model: Model, X: Features, rule: DecisionRule) -> Scores:
 
 def scores_to_cut(model: Model, X: Features, rule: DecisionRule) -> Scores:
     """Like `tuned_scores`, but only each score's side of its cut need be exact."""
-    if type(model) is not GaussianNB or rule.scale != "log_odds" or rule.saving:
+    if type(model) is not GaussianNB or rule.scale != "log_odds":
         return tuned_scores(model, X, rule)
     target, (cut,) = blank_target(rule), rule.cuts
     log_odds = Quadratic.of(model).log_odds_around(
